@@ -1,0 +1,18 @@
+"""The kinds of block. Each is one module here, with a tuple `FORMS`, and one line in `KINDS`."""
+
+from importlib import import_module
+
+from .form import Form
+
+KINDS = {
+    "log": "An event log.",
+    "dataset": "A flat table.",
+    "process": "A process model.",
+    "decisions": "Mined rules at each choice of a process.",
+}
+
+
+def forms_of(kind: str) -> dict[str, Form]:
+    """A kind's forms, by what each is made from. Its module loads only for specs that use it."""
+    forms: tuple[Form, ...] = import_module(f"{__name__}.{kind}").FORMS
+    return {form.source: form for form in forms}

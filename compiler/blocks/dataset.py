@@ -1,0 +1,16 @@
+from ...runtimes.models.log_options import CaseTableOptions, DatasetMetrics, DatasetOptions
+from .form import Form
+from .log import verify_derived
+
+FORMS = (
+    Form(
+        "file", DatasetOptions, DatasetMetrics, "caseloom.runtimes.logs:read_dataset", verify=verify_derived
+    ),
+    Form(
+        "log",
+        CaseTableOptions,
+        DatasetMetrics,
+        "caseloom.runtimes.logs:tabulate_cases",
+        verify=verify_derived,
+    ),
+)

@@ -1,0 +1,32 @@
+"""Everything that the compiler knows about one way to write a block."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ...runtimes.models.base import Metrics, Options
+from ..diagnostics import Diagnostic
+from ..ir import Block
+
+
+@dataclass(frozen=True)
+class Target:
+    """`function(result, block_name, folder)` writes the files. `beside` writes in the block's own folder."""
+
+    function: str
+    description: str
+    beside: str | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    # What follows `from`: "file", "nothing", or a kind of block.
+    source: str
+    options: type[Options]
+    metrics: type[Metrics]
+    # "module:name" of `function(source, options, **other_blocks)`, which returns a `Result`.
+    function: str
+    targets: Mapping[str, Target] = field(default_factory=dict[str, Target])
+    # Fills in options that follow from the blocks before this one.
+    complete: Callable[[Block, Mapping[str, Block]], Block] | None = None
+    # Finds what no single option shows, with no data.
+    verify: Callable[[Block, Mapping[str, Block]], Iterable[Diagnostic]] | None = None

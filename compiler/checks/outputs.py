@@ -1,0 +1,71 @@
+"""Resolves `expect` and `export` lines."""
+
+from ...runtimes.errors import suggest
+from ...runtimes.models.expressions import Column, Expression, Scope, Type, columns_of
+from ..blocks.form import Form
+from ..diagnostics import Code, Diagnostic, error
+from ..ir import Expectation, Export
+from ..syntax import tree
+from .blocks import Blocks
+from .expressions import lower_expression
+from .failures import Failures
+
+
+def resolve_expectations(
+    statements: list[tree.Node], blocks: Blocks, found: list[Diagnostic]
+) -> tuple[Expectation, ...]:
+    failures = Failures(found)
+    types: dict[str, Type] = {}
+
+    def metric(node: tree.Metric) -> Expression:
+        block, name = node.block.value, node.metric.value
+        with failures:
+            blocks.find(node.block)
+            if form := blocks.forms.get(block):
+                types[f"{block}.{name}"] = _metric_type(node, form, blocks)
+        return Column(column=f"{block}.{name}")
+
+    expectations: list[Expectation] = []
+    for line in (each for each in statements if isinstance(each, tree.Expect)):
+        with failures:
+            condition = lower_expression(line.condition, Scope("metrics", "boolean"), [], metric, types)
+            if not columns_of(condition):
+                raise error(Code.UNKNOWN_METRIC, line.condition.span, "this `expect` looks at no metric")
+            expectations.append(Expectation(text=line.text, condition=condition, span=line.condition.span))
+    return tuple(expectations)
+
+
+def _metric_type(node: tree.Metric, form: Form, blocks: Blocks) -> Type:
+    block, name = blocks.sound.get(node.block.value), node.metric.value
+    # A block with errors has no options to tell its metrics by, so only a near miss is reported.
+    names = form.metrics.names(block.options) if block else list(form.metrics.model_fields)
+    if name not in names:
+        declared = form.metrics.model_fields.get(name)
+        hint = "ask for it in `compare`" if declared else suggest(name, names)
+        if block or (hint and hint.endswith("?")):
+            raise error(
+                Code.UNKNOWN_METRIC, node.metric.span, f"`{node.block.value}` has no metric `{name}`", hint
+            )
+    declared = form.metrics.model_fields.get(name)
+    return "boolean" if declared and declared.annotation is bool else "number"
+
+
+def resolve_exports(
+    statements: list[tree.Node], blocks: Blocks, found: list[Diagnostic]
+) -> tuple[Export, ...]:
+    exports: dict[tuple[str, str], Export] = {}
+    for line in (each for each in statements if isinstance(each, tree.Export)):
+        with Failures(found):
+            block = blocks.find(line.block)
+            form = blocks.forms.get(line.block.value)
+            for target in line.targets if form else ():
+                if form and target.value in form.targets:
+                    export = Export(block=line.block.value, target=target.value, span=target.span)
+                    exports.setdefault((export.block, export.target), export)
+                elif form:
+                    message = (
+                        f"the {block.kind.value} `{line.block.value}` cannot be exported to `{target.value}`"
+                    )
+                    hint = suggest(target.value, form.targets) or "it has no targets"
+                    found.append(Diagnostic(Code.UNKNOWN_TARGET, target.span, message, hint))
+    return tuple(exports.values())

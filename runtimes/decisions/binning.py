@@ -1,0 +1,111 @@
+"""Turns a column into numbered bins for the tree learner, and a set of bins back into a table's cell."""
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Decimal
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..models.cells import Cell, Interval, Ranges, Values, ValueType
+
+# Rarer values share one bin, with those never seen.
+MIN_CATEGORY = 5
+MAX_CATEGORIES = 100
+_DAY = 86400
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """There is a bin for each level, then one for all other values, then one for a missing value."""
+
+    name: str
+    type: ValueType
+    is_ordered: bool
+    levels: NDArray[Any]
+    codes: NDArray[np.int32]
+
+    @property
+    def size(self) -> int:
+        return len(self.levels) + 2
+
+    def divide(self, left: Mask, right: Mask, *, left_is_larger: bool) -> tuple[Mask, Cell]:
+        """Extends a split of the bins that a node has to all bins and values. The rest go with the larger side."""
+        missing = bool(left[-1] or (left_is_larger and not right[-1]))
+        if self.is_ordered:
+            below, above = self.levels[left[:-2]], self.levels[right[:-2]]
+            if len(below) and len(above):
+                limit = self._threshold(float(below[-1]), float(above[0]))
+                return np.append(self.levels <= limit, [False, missing]), Ranges(
+                    (Interval(high=limit, has_high=True),), missing
+                )
+            has_values = len(below) > 0
+            return np.append(np.full(self.size - 1, has_values), missing), Ranges(
+                (Interval(),) * has_values, missing
+            )
+        has_rest = bool(
+            left[-2] or (not right[-2] and left[:-2].any() and (left_is_larger or not right[:-2].any()))
+        )
+        named = self.levels[(right if has_rest else left)[:-2]].tolist()
+        cell = self._listing(named, missing != has_rest)
+        return np.append(
+            (~right if has_rest else left)[:-2], [has_rest, missing]
+        ), ~cell if has_rest else cell
+
+    def _listing(self, values: list[Any], missing: bool) -> Cell:
+        if self.type != "number":
+            return Values(tuple(values), False, missing, self.type == "boolean")
+        # Nodes of the prefix tree: whole numbers, so neighbours make one interval.
+        lows = [value for value in values if value - 1 not in values]
+        highs = [value for value in values if value + 1 not in values]
+        return Ranges(
+            tuple(Interval(low, high, True, True) for low, high in zip(lows, highs, strict=True)), missing
+        )
+
+    def _threshold(self, low: float, high: float) -> float:
+        midnight = math.floor((low + high) / 2 / _DAY) * _DAY
+        fitting = [each for each in (midnight, midnight + _DAY) if low <= each < high]
+        return float(fitting[0]) if self.type == "date" and fitting else shortest_decimal(low, high)
+
+
+def shortest_decimal(low: float, high: float) -> float:
+    """The number with the fewest digits that is at least `low` and under `high`; of several, the most central."""
+    if low <= 0 < high:
+        return 0.0
+    first, last = Decimal(repr(low)), Decimal(repr(high))
+    top = max(first.adjusted(), last.adjusted())
+    for exponent in range(top, top - 18, -1):
+        unit = Decimal(1).scaleb(exponent)
+        least, beyond = (int((each / unit).to_integral_value(ROUND_CEILING)) for each in (first, last))
+        if least < beyond:
+            central = min(max(round((first + last) / 2 / unit), least), beyond - 1)
+            return found if (found := float(central * unit)) < high else low
+    return low
+
+
+def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = False) -> Feature | None:
+    """None for a column that cannot tell samples apart."""
+    is_ordered = value_type in ("number", "date") and not is_prefix
+    if is_ordered:
+        levels = values.drop_nulls().unique().sort()
+        codes = values.rank("dense").cast(pl.Int32) - 1
+    else:
+        counts = (
+            values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
+        )
+        least = 1 if value_type == "boolean" else MIN_CATEGORY
+        frequent = counts.filter(pl.col("count") >= least, pl.col("value") >= 0 if is_prefix else True)
+        levels = frequent["value"].head(MAX_CATEGORIES).sort()
+        numbers = pl.int_range(len(levels), dtype=pl.Int32, eager=True)
+        codes = values.replace_strict(levels, numbers, default=len(levels), return_dtype=pl.Int32).set(
+            values.is_null(), None
+        )
+    filled = codes.fill_null(len(levels) + 1).to_numpy()
+    return (
+        Feature(values.name, value_type, is_ordered, levels.to_numpy(), filled)
+        if filled.min() < filled.max()
+        else None
+    )

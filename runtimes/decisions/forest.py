@@ -1,0 +1,42 @@
+"""A random forest on the same samples as a table, to show what the table's brevity costs."""
+# pyright: basic
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from ..logs.states import Indices
+from .binning import Feature
+
+
+def forest_predictions(
+    features: list[Feature], classes: Indices, scored: Mapping[str, pl.Series], size: int
+) -> Indices:
+    from sklearn.ensemble import RandomForestClassifier
+
+    if not features or not size:
+        return np.full(size, np.bincount(classes, minlength=1).argmax())
+    learned = np.column_stack([part for each in features for part in _encoded(each, each.codes)])
+    unseen = np.column_stack(
+        [part for each in features for part in _encoded(each, _codes(each, scored[each.name]))]
+    )
+    forest = RandomForestClassifier(n_estimators=100, min_samples_leaf=2, random_state=0, n_jobs=-1)
+    forest.fit(learned, classes)
+    # With several threads, the trees' votes are added in no fixed order.
+    return forest.set_params(n_jobs=1).predict(unseen)
+
+
+def _codes(feature: Feature, values: pl.Series) -> np.ndarray:
+    if feature.is_ordered:
+        codes = np.searchsorted(feature.levels, values.fill_null(0).to_numpy())
+    else:
+        numbers = {level: number for number, level in enumerate(feature.levels.tolist())}
+        codes = np.array([numbers.get(value, len(numbers)) for value in values.to_list()])
+    return np.where(values.is_null().to_numpy(), feature.size - 1, codes)
+
+
+def _encoded(feature: Feature, codes: np.ndarray) -> list[np.ndarray]:
+    if feature.is_ordered:
+        return [np.where(codes == feature.size - 1, -1, codes).astype(np.float32)]
+    return [(codes == number).astype(np.float32) for number in np.unique(feature.codes)]

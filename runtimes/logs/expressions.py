@@ -1,0 +1,236 @@
+"""Compiles expression trees to Polars."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import cast
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from ..errors import DataError
+from ..models.evaluation import OPERATORS
+from ..models.expression_types import TypeMismatchError, infer, require
+from ..models.expressions import (
+    CALENDAR,
+    Call,
+    Column,
+    Constant,
+    Expression,
+    Type,
+    columns_of,
+    rewrite,
+    text_argument,
+)
+from ..models.names import resolve_columns
+from .column_types import shown_name
+from .numbers import narrowed
+from .raw import column, visible
+from .times import NAIVE
+
+_SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
+
+
+def type_of(values: pl.Series) -> Type:
+    dtype = values.dtype
+    if dtype.is_temporal():
+        return "duration" if dtype == pl.Duration else "date"
+    return "boolean" if dtype == pl.Boolean else "number" if dtype.is_numeric() else "text"
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """Evaluates expressions on a frame: a dataset's rows, or a log's events in case order."""
+
+    zone: str | None = None
+    # Other names for columns: a log's own header for its time, for example.
+    aliases: Mapping[str, str] = field(default_factory=dict[str, str])
+    # The log's last time, for `idle()`, if the frame does not hold the whole log.
+    now: datetime | None = None
+
+    def resolve(self, expression: Expression, frame: pl.DataFrame) -> Expression:
+        """The expression, with its columns named as in the frame."""
+        names = {name: name for name in visible(frame.columns)}
+        names |= {alias: name for alias, name in self.aliases.items() if name in names and alias not in names}
+        used = columns_of(expression)
+        found = dict(zip(used, resolve_columns(used, names), strict=True))
+        return rewrite(
+            expression,
+            lambda node: Column(column=names[found[node.column]]) if isinstance(node, Column) else None,
+        )
+
+    def evaluate(
+        self,
+        expression: Expression,
+        frame: pl.DataFrame,
+        option: str | None = None,
+        wanted: Type | None = None,
+    ) -> pl.Series:
+        """`option` is where the expression was written, for errors."""
+        expression = self.resolve(expression, frame)
+        # A column with no values has no type to go wrong.
+        types: dict[str, Type | None] = {
+            name: type_of(frame[name]) if frame[name].null_count() < frame.height else None
+            for name in columns_of(expression)
+        }
+        try:
+            require(expression, wanted, types)
+        except TypeMismatchError as mismatch:
+            raise DataError(mismatch.message, mismatch.hint, option=option) from None
+        compiled = _Compiler(self, frame.columns, types, option).compile(expression)
+        values = frame.with_columns(compiled.alias("\x00value"))["\x00value"]
+        return (
+            values.cast(pl.Boolean if wanted == "boolean" else pl.String)
+            if values.dtype == pl.Null
+            else values
+        )
+
+    def holds(self, expression: Expression, frame: pl.DataFrame, option: str | None = None) -> pl.Series:
+        return self.evaluate(expression, frame, option, "boolean").fill_null(False)
+
+    def derive(self, frame: pl.DataFrame, name: str, expression: Expression) -> pl.DataFrame:
+        option = f"derive.{name}"
+        if name in frame.columns:
+            raise DataError(
+                f"there is already a column `{name}`", "give the new column a name of its own", option=option
+            )
+        values = self.evaluate(expression, frame, option)
+        if values.dtype == pl.Duration:
+            values = values.dt.total_microseconds() / 1e6
+        frame = frame.with_columns((narrowed(values) if values.dtype.is_numeric() else values).alias(name))
+        if values.dtype == pl.Datetime:
+            types = {name: type_of(frame[name]) for name in visible(frame.columns)}
+            compiler = _Compiler(self, frame.columns, types, option, shown=True)
+            frame = frame.with_columns(
+                compiler.compile(self.resolve(expression, frame)).alias(shown_name(name))
+            )
+        return frame
+
+
+@dataclass(frozen=True)
+class _Compiler:
+    evaluator: Evaluator
+    columns: list[str]
+    types: Mapping[str, Type | None]
+    option: str | None
+    # Inside a calendar function, a date is what the clock showed.
+    shown: bool = False
+
+    def compile(self, node: Expression) -> pl.Expr:
+        match node:
+            case Constant():
+                is_number = isinstance(node.value, int | float) and not isinstance(node.value, bool)
+                return pl.lit(node.value, pl.Float64 if is_number else None)
+            case Column():
+                return self._column(node.column, self.types[node.column])
+            case Call(call="date"):
+                return self._date(datetime.fromisoformat(text_argument(node)))
+            case Call() if node.call in CALENDAR:
+                return _calendar(node.call, replace(self, shown=True).compile(node.args[0]).cast(NAIVE))
+            case Call(call="concat"):
+                return pl.concat_str([self._text(argument) for argument in node.args])
+            case Call():
+                args = [self.compile(argument) for argument in node.args]
+                result = _on_values(node.call, args, infer(node, self.types))
+                return self._on_case(node.call, args).over("case") if result is None else result
+
+    def _column(self, name: str, column_type: Type | None) -> pl.Expr:
+        if column_type is None:
+            return pl.repeat(None, pl.len())
+        if column_type == "date" and self.shown:
+            return (
+                column(shown_name(name))
+                if shown_name(name) in self.columns
+                else column(name).dt.replace_time_zone(None)
+            )
+        # Integers would wrap around.
+        return column(name).cast(pl.Float64) if column_type == "number" else column(name)
+
+    def _date(self, moment: datetime) -> pl.Expr:
+        if self.shown:
+            return pl.lit(moment.replace(tzinfo=None))
+        return pl.lit(
+            moment.replace(tzinfo=moment.tzinfo or ZoneInfo(self.evaluator.zone or "UTC")).astimezone(UTC)
+        )
+
+    def _text(self, node: Expression) -> pl.Expr:
+        text = self.compile(node)
+        found = infer(node, self.types)
+        if found in ("date", "duration"):
+            return text.dt.to_string("iso")
+        return text.cast(pl.String).str.strip_suffix(".0") if found == "number" else text.cast(pl.String)
+
+    def _on_case(self, name: str, args: list[pl.Expr]) -> pl.Expr:
+        activity = pl.col("activity")
+        if name in ("started", "idle") and "time" not in self.columns:
+            raise DataError(f"`{name}()` needs a log with times", option=self.option)
+        match name:
+            case "latest":
+                return args[0].forward_fill()
+            case "first":
+                return pl.when(args[0].is_not_null().cum_sum() > 0).then(args[0].drop_nulls().first())
+            case "count":
+                return (activity == args[0]).cum_sum().cast(pl.Float64)
+            case "has":
+                return (activity == args[0]).any()
+            case "starts_with":
+                return activity.first() == args[0]
+            case "ends_with":
+                return activity.last() == args[0]
+            case "length":
+                return pl.len().cast(pl.Float64)
+            case "started":
+                has_starts = "start" in self.columns and not (
+                    self.shown
+                    and shown_name("start") not in self.columns
+                    and shown_name("time") in self.columns
+                )
+                return pl.coalesce(
+                    self._column(each, "date") for each in ("start", "time")[not has_starts :]
+                ).min()
+            case _:
+                return pl.lit(self.evaluator.now) - pl.col("time").max()
+
+
+def _calendar(name: str, time: pl.Expr) -> pl.Expr:
+    if name == "season":
+        return time.dt.month().replace_strict(_SEASONS, default=None, return_dtype=pl.String)
+    return cast(pl.Expr, getattr(time.dt, name)()).cast(pl.Float64)
+
+
+def _on_values(name: str, args: list[pl.Expr], result: Type | None) -> pl.Expr | None:
+    """None for a function that looks at the case."""
+    match name:
+        case _ if name in OPERATORS:
+            return OPERATORS[name](*args)
+        case "/":
+            quotient = args[0] / args[1]
+            return (
+                quotient
+                if result == "duration"
+                else pl.when(quotient.cast(pl.Float64).is_finite()).then(quotient)
+            )
+        case "in":
+            return pl.any_horizontal(args[0] == item for item in args[1:])
+        case "is null":
+            return args[0].is_null()
+        case "and" | "or":
+            return (pl.all_horizontal if name == "and" else pl.any_horizontal)(
+                each.cast(pl.Boolean) for each in args
+            )
+        case "not":
+            return ~args[0].cast(pl.Boolean)
+        case "abs":
+            return args[0].abs() if result == "duration" else args[0].cast(pl.Float64).abs()
+        case "sqrt":
+            return pl.when(args[0] >= 0).then(args[0].cast(pl.Float64).sqrt())
+        case "log":
+            return pl.when(args[0] > 0).then(args[0].cast(pl.Float64).log())
+        case "coalesce":
+            return pl.coalesce(args)
+        case "if":
+            return pl.when(args[0].cast(pl.Boolean)).then(args[1]).otherwise(args[2])
+        case "seconds":
+            return pl.duration(microseconds=(args[0] * 1e6).round().cast(pl.Int64))
+        case _:
+            return None

@@ -1,0 +1,65 @@
+"""Finds the header among a sheet's first rows, and turns the rows below it into a table."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import polars as pl
+
+from ..errors import DataError, counted
+from ..models.names import unused
+from .raw import HIDDEN, LINE, Raw
+
+SAMPLE_ROWS = 200
+
+
+def header_position(rows: Sequence[Sequence[str | None]]) -> int:
+    """Title rows are those that fill few of the table's columns."""
+    filled = [[cell for cell in row if cell and cell.strip()] for row in rows]
+    widths = sorted(len(cells) for cells in filled if cells)
+    usual = widths[len(widths) // 2] if widths else 0
+    for position, cells in enumerate(filled):
+        below = next((each for each in filled[position + 1 :] if each), list[str]())
+        is_title = 2 * len(cells) <= usual or (cells and cells[0].startswith("#") and len(cells) < usual)
+        # A wide title stops short of the table's last column, and a row of names follows it.
+        stops_short = len(below) > len(cells) and not any(
+            (cell or "").strip() for cell in rows[position][len(cells) :]
+        )
+        if (
+            cells
+            and not is_title
+            and not (stops_short and not any(re.match(r"[-+ ]*\d", cell) for cell in below))
+        ):
+            return position
+    return 0
+
+
+def clean_headers(headers: Sequence[str | None]) -> list[str]:
+    names: list[str] = []
+    for position, header in enumerate(headers, start=1):
+        name = " ".join(unicodedata.normalize("NFC", header or "").replace(HIDDEN, "").split())
+        names.append(unused(name or f"column_{position}", names))
+    return names
+
+
+def table_below(headers: Sequence[str | None], body: pl.DataFrame, file: str, titles: int) -> Raw:
+    """`body` has a column of text for each header, and the line numbers."""
+    cells = [name for name in body.columns if name != LINE]
+    body = body.with_columns(pl.col(cells).str.strip_chars().replace("", None))
+    body = body.filter(pl.any_horizontal(pl.col(cells).is_not_null()))
+    notes = [f"left out {counted(titles, 'line')} above the header of `{file}`"] if titles else []
+    same = [
+        pl.col(cell).eq_missing((header or "").strip() or None)
+        for cell, header in zip(cells, headers, strict=True)
+    ]
+    rows = body.filter(~pl.all_horizontal(same)) if len(cells) > 1 else body
+    if repeats := body.height - rows.height:
+        notes.append(f"left out {counted(repeats, 'repeated header')} in `{file}`")
+    if rows.is_empty():
+        raise DataError(f"`{file}` has no rows below its header")
+    kept = [
+        rows[cell].alias(name)
+        for cell, header, name in zip(cells, headers, clean_headers(headers), strict=True)
+        if (header or "").strip() or rows[cell].null_count() < rows.height
+    ]
+    return Raw(pl.DataFrame([*kept, rows[LINE]]), [file], notes=notes)

@@ -1,0 +1,43 @@
+"""A file's rows before their columns have types or roles."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import polars as pl
+
+# Columns of our own start with a character that no header has.
+HIDDEN = "\x00"
+LINE = f"{HIDDEN}line"
+FILE = f"{HIDDEN}file"
+
+
+@dataclass
+class Raw:
+    frame: pl.DataFrame
+    files: list[str]
+    # Whether `1.234` has a decimal point for certain, as it has in XES.
+    decimal_point: bool = True
+    # What an XES file says of itself.
+    is_xes: bool = False
+    case_columns: list[str] = field(default_factory=list[str])
+    classifier: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list[str])
+
+    @property
+    def columns(self) -> list[str]:
+        return visible(self.frame.columns)
+
+    def place(self, rows: pl.DataFrame) -> str:
+        """The file and line of the earliest of these rows."""
+        file, line = rows.select(FILE, LINE).sort(FILE, LINE).row(0)
+        return f"{self.files[file]}:{line}"
+
+
+def visible(columns: Iterable[str]) -> list[str]:
+    return [name for name in columns if not name.startswith(HIDDEN)]
+
+
+def column(name: str) -> pl.Expr:
+    """Like `pl.col`, which would take a header such as `*` or `^a$` for a pattern."""
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return pl.col(f"^{pl.escape_regex(name)}$") if is_pattern else pl.col(name)

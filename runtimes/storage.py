@@ -1,0 +1,73 @@
+"""Stores built models as JSON with a format version, and loads them again."""
+
+import json
+import pkgutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from .errors import ModelError, listing
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from .logs.sources import Source
+    from .models.base import Frozen
+
+FORMAT = 1
+MODEL_FILE = "model.json"
+
+# Each takes the stored model's JSON and its folder, and returns something that can be applied.
+LOADERS = {
+    "decisions": "caseloom.runtimes.decisions.apply:load_decisions",
+}
+
+
+class Applicable(Protocol):
+    def apply(self, data: "Source") -> "pl.DataFrame":
+        """Takes a path, or a Polars or pandas frame."""
+        ...
+
+
+def store(folder: Path, kind: str, model: "Frozen") -> None:
+    write_json(folder / MODEL_FILE, {"format": FORMAT, "kind": kind, "model": model.model_dump(mode="json")})
+
+
+def read_stored(folder: Path) -> tuple[str, dict[str, Any]]:
+    """The kind and the JSON of the model in a block's folder."""
+    path = folder / MODEL_FILE
+    if not path.is_file():
+        inside = sorted(str(found.parent) for found in folder.glob(f"*/{MODEL_FILE}"))
+        hint = f"choose from {listing(inside)}" if inside else "name a block's folder in a build's output"
+        raise ModelError(f"`{folder}` holds no built model", hint)
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise ModelError(f"`{path}` was written by a later Caseloom", "upgrade Caseloom")
+        return stored["kind"], stored["model"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(folder) from error
+
+
+def damaged(folder: Path) -> ModelError:
+    return ModelError(f"the model in `{folder}` is damaged", "build it again")
+
+
+def load(folder: str | Path) -> Applicable:
+    """Loads the model that a build wrote to `OUT/BLOCK`."""
+    folder = Path(folder)
+    kind, model = read_stored(folder)
+    if kind not in LOADERS:
+        raise ModelError(f"a `{kind}` cannot be applied to data", f"apply one of {listing(LOADERS)}")
+    try:
+        return pkgutil.resolve_name(LOADERS[kind])(model, folder)
+    except ValueError as error:
+        raise damaged(folder) from error
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
