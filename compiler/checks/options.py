@@ -1,6 +1,6 @@
 """Lowers a block's entries to its option model, guided by the model's own annotations."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_args
 

@@ -20,14 +20,15 @@ from .samples import UNDECIDED, take_samples
 from .verdicts import Verdicts, verdicts_of
 
 _COLUMNS = {
-    **{"case": pl.String, "position": pl.Int64, "table": pl.String, "rule": pl.Int64},
-    **{
-        "predicted": pl.String,
-        "actual": pl.String,
-        "accuracy": pl.Float64,
-        "anomaly": pl.Float64,
-        "reason": pl.String,
-    },
+    "case": pl.String,
+    "position": pl.Int64,
+    "table": pl.String,
+    "rule": pl.Int64,
+    "predicted": pl.String,
+    "actual": pl.String,
+    "accuracy": pl.Float64,
+    "anomaly": pl.Float64,
+    "reason": pl.String,
 }
 
 

@@ -79,8 +79,7 @@ def _usual(role: str, raw: Raw, taken: set[str], roles: Roles) -> tuple[str, ...
             name
             for name in free
             if _key(name) in group.split()
-            or _key(name).removesuffix("2") in group.split()
-            and name.endswith("(2)")
+            or (_key(name).removesuffix("2") in group.split() and name.endswith("(2)"))
         ]
         if len(found) > 1 and role in ("case", "activity", "time"):
             raise DataError(
