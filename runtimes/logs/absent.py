@@ -22,7 +22,7 @@ _DTYPES = {
 def with_absent_columns(
     frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression], needed: list[str]
 ) -> tuple[pl.DataFrame, list[str]]:
-    """The frame, ready to be derived from, and a note if it lacks a `needed` column or what that comes from."""
+    """The frame, ready to be derived from, and a note if it lacks a `needed` column or its sources."""
     wanted = set(needed)
     for name in reversed(list(derived)):
         if name in wanted:

@@ -14,25 +14,14 @@ from .times import Clock, read_clock
 
 # In a column of numbers, dates or booleans these mean a missing value. In a column of text they are values.
 _MISSING = [
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "-",
-    "\u2013",
-    "\u2014",
-    "?",
-    "\\n",
-    "<na>",
+    *("na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "-", "\u2013", "\u2014", "?", "\\n", "<na>"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity", "-infinity"),
 ]
-_MISSING += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity", "-infinity"]
 # Spreadsheets write booleans in their own language.
-_BOOLEANS = {"true": True, "wahr": True, "vrai": True, "verdadero": True, "vero": True, "waar": True}
-_BOOLEANS |= {"false": False, "falsch": False, "faux": False, "falso": False, "onwaar": False}
+_BOOLEANS = {
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar"), True),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), False),
+}
 _DECLARED_BOOLEANS = _BOOLEANS | {"yes": True, "y": True, "1": True, "no": False, "n": False, "0": False}
 _NUMBERS = ("number", "decimal_comma")
 # A look at the first distinct values rules out most types quickly.
@@ -91,8 +80,13 @@ class Typing:
         self, names: list[str], declared: Mapping[str, ColumnType], earlier: Mapping[str, ColumnType]
     ) -> None:
         """`earlier` holds the types that a model was built on. New data may spell its numbers another way."""
-        expected = {name: earlier[known] for name in names if (known := match_name(name, earlier))}
-        fixed = {name: found for name, found in expected.items() if found not in _NUMBERS} | dict(declared)
+        expected: dict[str, ColumnType] = {
+            name: earlier[known] for name in names if (known := match_name(name, earlier))
+        }
+        fixed: dict[str, ColumnType] = {
+            name: found for name, found in expected.items() if found not in _NUMBERS
+        }
+        fixed |= declared
         doubtful = [name for name in names if not self._read(name, fixed.get(name), settle=False)]
         for name in doubtful:
             self._read(name, expected.get(name), settle=True)
@@ -112,7 +106,7 @@ class Typing:
     def _values(self, name: str) -> pl.Series:
         """A column's values, without those that stand for a missing one."""
         values = self.raw.frame[name]
-        if values.dtype in (pl.Date, pl.Datetime):
+        if isinstance(values.dtype, pl.Date | pl.Datetime):
             return values
         text = as_text(values)
         distinct = text.drop_nulls().unique()
@@ -126,7 +120,10 @@ class Typing:
         self._require_read(name, clock.shown, "a time", "time_format")
         if clock.ambiguous:
             example = self.raw.frame.filter(self._values(name).is_not_null()).head(1)
-            message = f'{self.raw.place(example)}: the dates in `{name}`, such as "{example[name][0]}", read both day-first and month-first'
+            message = (
+                f'{self.raw.place(example)}: the dates in `{name}`, such as "{example[name][0]}", '
+                "read both day-first and month-first"
+            )
             raise DataError(message, 'say which with `time_format`, as in `time_format: "%d/%m/%Y %H:%M"`')
 
     def _require_read(self, name: str, read: pl.Series, what: str, option: str) -> None:
@@ -235,7 +232,8 @@ class Typing:
             if not settle:
                 return False
             self.raw.notes.append(
-                f"`{name}` is read as text, because its dates read both day-first and month-first; `time_format` settles it"
+                f"`{name}` is read as text, because its dates read both day-first and month-first; "
+                "`time_format` settles it"
             )
         return None
 

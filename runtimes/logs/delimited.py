@@ -34,9 +34,9 @@ def read_delimited(data: bytes, file: str, options: FileOptions) -> Raw:
     width = len(headers) + spare
     body = _body(text, separator, header_end, width, file)
     last_line = text[text.rfind("\n") + 1 :]
-    if last_line and '"' not in last_line and last_line.count(separator) < len(headers) - 1:
-        if all(len(cells) >= len(headers) for _, _, cells in records[position:-1] if cells):
-            raise DataError(f"{file}:{text.count(chr(10)) + 1}: the file is cut short in the middle of a row")
+    is_short = last_line and '"' not in last_line and last_line.count(separator) < len(headers) - 1
+    if is_short and all(len(cells) >= len(headers) for _, _, cells in records[position:-1] if cells):
+        raise DataError(f"{file}:{text.count(chr(10)) + 1}: the file is cut short in the middle of a row")
     if spare and (filled := body.filter(pl.nth(width - 1).str.strip_chars() != "")).height:
         raise _too_wide(file, filled[LINE][0], width, len(headers))
     titles = sum(any(cells) for _, _, cells in records[:position])

@@ -99,7 +99,7 @@ class Evaluator:
             values = values.dt.total_microseconds() / 1e6
         frame = frame.with_columns((narrowed(values) if values.dtype.is_numeric() else values).alias(name))
         if values.dtype == pl.Datetime:
-            types = {name: type_of(frame[name]) for name in visible(frame.columns)}
+            types: dict[str, Type | None] = {name: type_of(frame[name]) for name in visible(frame.columns)}
             compiler = _Compiler(self, frame.columns, types, option, shown=True)
             frame = frame.with_columns(
                 compiler.compile(self.resolve(expression, frame)).alias(shown_name(name))

@@ -14,7 +14,7 @@ def is_identifier(values: pl.Series, owners: int | None = None) -> bool:
     present = values.drop_nulls()
     distinct = present.n_unique()
     words = words_of(values.name)
-    if values.dtype not in (pl.String, pl.Int64) or distinct < 2:
+    if not isinstance(values.dtype, pl.String | pl.Int64) or distinct < 2:
         return False
     if values.name == "case" or (words and words[-1] in _ID_WORDS):
         return True

@@ -123,7 +123,7 @@ def _assemble(events: Events, reading: LogReading) -> Log:
         expression = derived[name] = evaluator.resolve(written, frame)
         frame = evaluator.derive(frame, name, expression)
         inputs = columns_of(expression)
-        # A derived value is known no sooner than what it comes from, and a fact about the whole case at its end.
+        # A derived value is known no sooner than its sources, and a fact about the whole case at its end.
         moments = [*known.get(name, ()), *(moment for used in inputs for moment in known.get(used, ()))]
         if calls_any(expression, ("has", "ends_with", "length", "idle")):
             moments.append(End())

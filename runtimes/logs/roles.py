@@ -23,6 +23,13 @@ _USUAL = {
     "resource": ["orgresource", "resource resourceid resourcename", "performer originator user"],
     "lifecycle": ["lifecycletransition", "lifecycle transition", "eventtype"],
 }
+XES_KEYS = {
+    "case": "case:concept:name",
+    "activity": "concept:name",
+    "time": "time:timestamp",
+    "start": "start_timestamp",
+    "resource": "org:resource",
+}
 
 
 def find_roles(raw: Raw, options: LogOptions, earlier: Roles | None = None) -> Roles:
@@ -66,6 +73,16 @@ def _usual(role: str, raw: Raw, taken: set[str], roles: Roles) -> tuple[str, ...
     free = [
         name for name in raw.columns if name not in taken and (role == "case" or name not in raw.case_columns)
     ]
+    # Our own exports start with these headers, and may keep the source's as attributes.
+    if (
+        role in ("case", "activity", "time", "start")
+        and raw.columns[:2] == ["case", "activity"]
+        and role in raw.columns[:4]
+        and role in free
+    ):
+        return (role,)
+    if raw.is_xes and XES_KEYS.get(role) in free:
+        return (XES_KEYS[role],)
     groups = _USUAL[role][:1] if raw.is_xes else _USUAL[role]
     if (
         role == "start"

@@ -6,7 +6,7 @@ import io
 import os
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from .workbook import read_workbook
 from .xes import read_xes
 
 if TYPE_CHECKING:
-    import pandas as pd
+    import pandas as pd  # pyright: ignore[reportMissingTypeStubs]
 
 Source: TypeAlias = "str | Path | pl.DataFrame | pd.DataFrame"
 _SIGNATURES = {
@@ -48,7 +48,7 @@ def matching_files(pattern: str | Path) -> list[Path]:
 
 def read_raw(source: Source, options: FileOptions) -> Raw:
     if not isinstance(source, str | os.PathLike):
-        frame = source if isinstance(source, pl.DataFrame) else pl.from_pandas(source)
+        frame = source if isinstance(source, pl.DataFrame) else _from_pandas(source)
         parts = [_from_frame(frame, "the frame")]
     elif paths := matching_files(source):
         parts = [_read_file(path, options) for path in track(paths, "reading")]
@@ -100,10 +100,19 @@ def _read_stream(stream: io.BufferedIOBase, head: bytes, suffix: str, file: str,
     return read_xes(stream, file) if is_xes else read_delimited(stream.read(), file, options)
 
 
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Columns of Python objects may mix types, so they are taken as text."""
+    return pl.from_pandas(
+        frame.astype({name: "string" for name, dtype in frame.dtypes.items() if str(dtype) == "object"})
+    )
+
+
 def _from_frame(frame: pl.DataFrame, file: str) -> Raw:
     frame = frame.rename(dict(zip(frame.columns, clean_headers(frame.columns), strict=True)))
     nested = [
-        name for name, dtype in frame.schema.items() if dtype.is_nested() or dtype in (pl.Binary, pl.Object)
+        name
+        for name, dtype in frame.schema.items()
+        if dtype.is_nested() or isinstance(dtype, pl.Binary | pl.Object)
     ]
     # pandas stores its index as a column.
     kept = [frame[name] for name in frame.columns if name not in (*nested, "__index_level_0__")]

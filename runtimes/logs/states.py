@@ -1,4 +1,4 @@
-"""What is known of cases at given moments. Every learner reads a log through this, so none sees the future."""
+"""What is known of cases at given moments. Learners read a log through this, so none sees the future."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -7,7 +7,8 @@ from datetime import date
 import polars as pl
 
 _CLOCK = (
-    r"^(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:](?P<part>\d+))?)?"
+    r"^(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,:](?P<part>\d+))?)?"
     r"\s*(?P<half>[AaPp])?(?:\.?[Mm]\.?)?\s*(?P<zone>Z|UTC|GMT)?"
     r"(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?$"
 )
@@ -61,7 +62,7 @@ def read_clock(values: pl.Series, time_format: str | None, day_first: bool | Non
         values = values.dt.cast_time_unit("us")
         shown = values.dt.replace_time_zone(None)
         return Clock(shown, shown - values.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
-    if values.dtype in (pl.Datetime, pl.Date):
+    if isinstance(values.dtype, pl.Datetime | pl.Date):
         return Clock(values.cast(NAIVE))
     if time_format in _MICROSECONDS:
         number = values.cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)

@@ -1,5 +1,7 @@
 """Reads one sheet of a workbook. Every cell becomes text, and is typed like a CSV file's."""
 
+# pyright: basic
+
 from ..errors import DataError, listing, suggest
 from ..models.names import match_name
 from .headers import SAMPLE_ROWS, header_position, table_below

@@ -182,12 +182,12 @@ class LogReading(Frozen):
 
     options: LogOptions
     # The file's own headers for the case, activity, time and so on, as found or given.
-    roles: dict[str, tuple[str, ...]] = {}
-    types: dict[str, ColumnType] = {}
+    roles: dict[str, tuple[str, ...]] = Field(default={})
+    types: dict[str, ColumnType] = Field(default={})
     case_attributes: tuple[str, ...] = ()
     day_first: bool | None = None
     # Under `finished: auto`: for each last activity, the idle seconds below which a case is open.
-    open_below: dict[str, float] = {}
+    open_below: dict[str, float] = Field(default={})
 
 
 class LogMetrics(Metrics):
@@ -225,7 +225,7 @@ class DatasetReading(Frozen):
     """How a dataset was read. A model keeps it, to read new rows the same way."""
 
     options: DatasetOptions
-    types: dict[str, ColumnType] = {}
+    types: dict[str, ColumnType] = Field(default={})
     day_first: bool | None = None
 
 
