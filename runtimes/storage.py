@@ -19,6 +19,8 @@ MODEL_FILE = "model.json"
 # Each takes the stored model's JSON and its folder, and returns something that can be applied.
 LOADERS = {
     "decisions": "caseloom.runtimes.decisions.apply:load_decisions",
+    "predictor": "caseloom.runtimes.prediction.model:load_predictor",
+    "patterns": "caseloom.runtimes.patterns.apply:load_patterns",
 }
 
 

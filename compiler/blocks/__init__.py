@@ -9,6 +9,9 @@ KINDS = {
     "dataset": "A flat table.",
     "process": "A process model.",
     "decisions": "Mined rules at each choice of a process.",
+    "predictor": "Predicts what a running case does next, and when it will be done.",
+    "taxonomy": "A tree of values and the groups that hold them.",
+    "patterns": "The stable patterns in a log's cases, or in a dataset's rows.",
 }
 
 

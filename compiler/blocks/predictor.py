@@ -1,0 +1,33 @@
+from collections.abc import Iterator, Mapping
+
+from ...runtimes.models.predictor_options import PredictorMetrics, PredictorOptions
+from ..diagnostics import Code, Diagnostic
+from ..ir import Block
+from .form import Form, Target
+
+
+def _verify(block: Block, blocks: Mapping[str, Block]) -> Iterator[Diagnostic]:
+    options = block.options
+    assert isinstance(options, PredictorOptions)
+    durations = blocks.get(options.durations or "")
+    if durations and durations.form != "log":
+        message = f"`{durations.name}` is not made from a log, so it knows no activities"
+        hint = f"write `durations {durations.name} from {block.source}`"
+        yield Diagnostic(Code.WRONG_VALUE, block.span_of("durations"), message, hint)
+
+
+FORMS = (
+    Form(
+        "log",
+        PredictorOptions,
+        PredictorMetrics,
+        "caseloom.runtimes.prediction:learn_predictor",
+        targets={
+            "onnx": Target(
+                "caseloom.compiler.exporters.onnx_model:write_onnx",
+                "`model.onnx` and `inputs.json`, for `model: lstm`.",
+            )
+        },
+        verify=_verify,
+    ),
+)

@@ -1,0 +1,146 @@
+# pyright: basic
+"""Trains the LSTM of Tax et al. (2017) with PyTorch.
+
+One pass over a trace gives the loss of all its prefixes, and a batch holds traces of about one length.
+"""
+
+import copy
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..errors import ModelError
+from ..models.predictor_options import Lstm
+from ..progress import report
+from .arrays import NOWHERE, Indices
+from .features import EVENT_NUMBERS
+from .lessons import Lessons
+from .lstm import Recurrent, event_inputs
+from .spreading import learn_spread
+
+# An epoch has about this many batches, each within these numbers of events.
+_BATCHES = 100
+_BATCH_EVENTS = (64, 1024)
+
+
+class Model(nn.Module):
+    def __init__(self, inputs: int, classes: int, options: Lstm) -> None:
+        super().__init__()
+        self.shared = nn.LSTM(inputs, options.units, batch_first=True)
+        self.activity = nn.LSTM(options.units, options.units, batch_first=True)
+        self.time = nn.LSTM(options.units, options.units, batch_first=True)
+        self.next = nn.Linear(options.units, classes)
+        self.wait = nn.Linear(options.units, 1)
+        self.dropout = nn.Dropout(options.dropout)
+
+    def forward(self, events: Tensor) -> tuple[Tensor, Tensor]:
+        shared = self.dropout(self.shared(events)[0])
+        return self.next(self.activity(shared)[0]), self.wait(self.time(shared)[0])[..., 0]
+
+
+def summed_loss(scores: Tensor, waits: Tensor, labels: Tensor, real_waits: Tensor) -> Tensor:
+    """Cross-entropy plus the absolute error of the time, over the events that have a label."""
+    entropy = nn.functional.cross_entropy(
+        scores.flatten(0, -2), labels.flatten(), ignore_index=NOWHERE, reduction="sum"
+    )
+    return entropy + ((waits - real_waits).abs() * (labels != NOWHERE)).sum()
+
+
+class Traces:
+    """The training log as tensors."""
+
+    def __init__(self, lessons: Lessons) -> None:
+        self.lessons, features, outcomes = lessons, lessons.features, lessons.outcomes
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.columns = len(EVENT_NUMBERS) + len(features.vocabulary.numbers)
+        self.spread = learn_spread(features, self.columns)
+        self.width = features.vocabulary.end + self.spread.width
+        waits = np.nan_to_num(np.where(outcomes.goes_on, outcomes.wait, 0))
+        self.time_unit = float(waits.mean()) or 1.0
+        self.waits = (waits / self.time_unit).astype(np.float32)
+
+    def tensors(self, rows: Indices) -> tuple[Tensor, Tensor, Tensor]:
+        """The inputs, labels and waits of a grid of rows, in which `NOWHERE` pads."""
+        features, flat = self.lessons.features, rows.ravel()
+        numbers, end = features.numbers[flat, : self.columns], features.vocabulary.end
+        inputs = event_inputs(self.spread, features.codes[flat], numbers, features.categories[flat], end)
+        inputs[flat == NOWHERE] = 0
+        labels = np.where(rows == NOWHERE, NOWHERE, self.lessons.outcomes.next[rows])
+        parts = inputs.reshape(*rows.shape, -1), labels, self.waits[rows]
+        events, following, waits = (torch.from_numpy(each).to(self.device) for each in parts)
+        return events, following, waits
+
+    def batches(self, rows: Indices, events: int, random: np.random.Generator) -> list[Indices]:
+        """Grids of the cases that `rows` belong to."""
+        firsts, lengths = np.unique(self.lessons.features.first_rows[rows], return_counts=True)
+        # With traces of exactly one length, a batch would teach that all cases end at that point.
+        order = np.argsort(lengths * random.lognormal(0, 0.5, len(lengths)))
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // events)) + 1
+        grids = []
+        for cases in np.split(order, cuts):
+            steps = np.arange(lengths[cases].max())
+            grids.append(np.where(steps < lengths[cases, None], firsts[cases, None] + steps, NOWHERE))
+        return [grids[number] for number in random.permutation(len(grids))]
+
+
+@dataclass(frozen=True)
+class Epoch:
+    validation_loss: float
+    model: nn.Module
+
+
+def epochs(traces: Traces, options: Lstm) -> Iterator[Epoch]:
+    """After each epoch, the running average of the weights, which is steadier than the last ones."""
+    lessons, random = traces.lessons, np.random.default_rng(traces.lessons.seed)
+    model = Model(traces.width, lessons.classes, options).to(traces.device)
+    optimiser = torch.optim.Adam(model.parameters(), options.rate, betas=(0.9, 0.99), fused=True)
+    average = copy.deepcopy(model).eval().requires_grad_(False)
+    pairs = list(zip(average.parameters(), model.parameters(), strict=True))
+    events = int(np.clip(len(lessons.fit_rows) // _BATCHES, *_BATCH_EVENTS))
+    aside = traces.batches(lessons.validation_rows, _BATCH_EVENTS[1], random)
+    steps = 0
+    for _ in range(options.epochs):
+        for grid in traces.batches(lessons.fit_rows, events, random):
+            inputs, labels, waits = traces.tensors(grid)
+            optimiser.zero_grad()
+            (summed_loss(*model(inputs), labels, waits) / events).backward()
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            steps += 1
+            for mean, weights in pairs:
+                mean.lerp_(weights.detach(), max(1 / _BATCHES, 8 / (steps + 7)))
+        losses = (summed_loss(*average(inputs), *truth) for inputs, *truth in map(traces.tensors, aside))
+        yield Epoch(sum(map(float, losses)) / len(lessons.validation_rows), average)
+
+
+@contextmanager
+def seeded(seed: int) -> Generator[None]:
+    """Leaves the caller's random state and threads as they were. These layers gain nothing from more."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def learn_lstm(lessons: Lessons, options: Lstm) -> Recurrent:
+    traces = Traces(lessons)
+    least, best, weights = np.inf, 0, {}
+    with seeded(lessons.seed):
+        for number, epoch in enumerate(epochs(traces, options)):
+            report("training the LSTM", number / options.epochs)
+            if epoch.validation_loss < least:
+                least, best = epoch.validation_loss, number
+                weights = {name: each.cpu().numpy().copy() for name, each in epoch.model.state_dict().items()}
+            elif number - best >= options.patience:
+                break
+    if not weights:
+        raise ModelError("the LSTM's training diverged", "lower its `rate`", option="model")
+    return Recurrent(weights | traces.spread.arrays | {"time_unit": np.array([traces.time_unit], np.float32)})

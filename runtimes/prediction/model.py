@@ -1,0 +1,106 @@
+"""A built predictor: how it is stored, loaded and applied to running cases."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import safetensors.numpy
+
+from ..errors import counted, listing
+from ..logs import reread_log
+from ..logs.sources import Source
+from ..models.base import Frozen
+from ..notes import remark
+from ..storage import damaged, store
+from .arrays import Arrays, Indices
+from .as_of import log_as_of, read_moment
+from .features import Features, features_of
+from .forecasts import Forecaster, Settings
+
+_ARRAYS_FILE = "model.safetensors"
+_DURATIONS_FOLDER = "durations"
+
+
+class _Stored(Frozen):
+    settings: Settings
+    arrays_sha256: str
+    has_durations: bool
+
+
+@dataclass(frozen=True, eq=False)
+class PredictorModel(Forecaster):
+    def apply(self, data: Source, *, as_of: str | datetime | None = None) -> pl.DataFrame:
+        """A row for each case, right after its last event or else at the time `as_of` (ISO 8601)."""
+        reading, vocabulary = self.settings.reading, self.settings.vocabulary
+        moment = None if as_of is None else read_moment(as_of, reading.options.zone)
+        log = reread_log(data, reading, needed=[each.name for each in vocabulary.attributes])
+        log, idle = log_as_of(log, moment) if moment else (log, None)
+        features, rows = features_of(log, vocabulary), log.offsets[1:] - 1
+        for note in unknown_names(features, rows):
+            remark(note)
+        forecast = self.forecast(features, rows, idle)
+        lists = {each: json.dumps(self.names(each), ensure_ascii=False) for each in set(forecast.suffixes)}
+        return pl.DataFrame(
+            {
+                "case": log.cases["case"],
+                "next": pl.Series([*vocabulary.activities, None]).gather(forecast.next),
+                "probability": forecast.probability.round(4),
+                "suffix": [lists[each] for each in forecast.suffixes],
+                "remaining_days": forecast.remaining_days.round(6),
+                "breach_probability": forecast.breach_probability.round(6),
+            },
+            nan_to_null=True,
+        )
+
+    def save(self, folder: Path) -> None:
+        content = safetensors.numpy.save(
+            {
+                f"{part}/{name}": np.ascontiguousarray(array)
+                for part, arrays in self.parts.items()
+                for name, array in arrays.items()
+            }
+        )
+        checksum = hashlib.sha256(content).hexdigest()
+        stored = _Stored(settings=self.settings, arrays_sha256=checksum, has_durations=bool(self.durations))
+        store(folder, "predictor", stored)
+        (folder / _ARRAYS_FILE).write_bytes(content)
+        if self.durations:
+            self.durations.save(folder / _DURATIONS_FOLDER)
+
+
+def load_predictor(model: dict[str, Any], folder: Path) -> PredictorModel:
+    stored, path = _Stored.model_validate(model), folder / _ARRAYS_FILE
+    content = path.read_bytes() if path.is_file() else b""
+    if hashlib.sha256(content).hexdigest() != stored.arrays_sha256:
+        raise damaged(folder)
+    parts: dict[str, Arrays] = {}
+    for key, array in safetensors.numpy.load(content).items():
+        part, name = key.split("/")
+        parts.setdefault(part, {})[name] = array
+    if not stored.has_durations:
+        return PredictorModel(stored.settings, parts)
+    from ..durations import DurationModel
+
+    return PredictorModel(stored.settings, parts, DurationModel.load(folder / _DURATIONS_FOLDER))
+
+
+def unknown_names(features: Features, rows: Indices) -> list[str]:
+    """Notes on the activities, and on the categories at `rows`, that the model has not learned."""
+    log, vocabulary = features.states.log, features.vocabulary
+    notes: list[str] = []
+    if unknown := [name for name in log.activities if name not in vocabulary.activities]:
+        events = counted(int((features.codes > vocabulary.end).sum()), "event")
+        notes.append(f"the model passes over {events} of activities that it has not seen: {listing(unknown)}")
+    rare = [
+        f"`{attribute.name}` ({counted(len(np.unique(features.states.case[rows[is_rare]])), 'case')})"
+        for attribute, codes in zip(vocabulary.categories, features.categories[rows].T, strict=True)
+        if (is_rare := codes == len(attribute.values)).any()
+    ]
+    if rare:
+        notes.append(f"new or rare values count as one other value in {', '.join(rare)}")
+    return notes
