@@ -114,9 +114,10 @@ def apply(
         typer.echo(f"note: {printable(remark)}", err=True)
     try:
         write_report(rows, out or sys.stdout.buffer)
-    except BrokenPipeError:
-        return
     except OSError as failure:
+        if not out:
+            # Whoever read the console's output, such as `head`, has had enough.
+            return
         raise error(Code.OUTPUT, None, f"cannot write `{out}`: {failure.strerror or failure}") from failure
 
 

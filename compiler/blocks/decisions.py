@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 
 from ...runtimes.models.process_options import DecisionMetrics, DecisionOptions, RuleOptions
 from ..diagnostics import Code, Diagnostic
-from ..exporters import DIAGRAM_TARGETS, DMN_TARGET, ENGINE_TARGETS
+from ..exporters import PROCESS_TARGETS
 from ..ir import Block, Dependency
 from .form import Form
 
@@ -32,7 +32,7 @@ FORMS = (
         DecisionOptions,
         DecisionMetrics,
         "caseloom.runtimes.decisions:mine_decisions",
-        targets=ENGINE_TARGETS | DMN_TARGET | DIAGRAM_TARGETS,
+        targets=PROCESS_TARGETS,
         complete=_default_log,
         verify=_verify_columns,
     ),

@@ -1,7 +1,7 @@
 from ...runtimes.models.process_options import ProcessMetrics, ProcessOptions
-from ..exporters import DIAGRAM_TARGETS
+from ..exporters import PROCESS_TARGETS
 from .form import Form
 
 FORMS = (
-    Form("log", ProcessOptions, ProcessMetrics, "caseloom.runtimes.nets:discover_process", DIAGRAM_TARGETS),
+    Form("log", ProcessOptions, ProcessMetrics, "caseloom.runtimes.nets:discover_process", PROCESS_TARGETS),
 )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from ...runtimes.errors import suggest
-from ...runtimes.models.base import Arc, Mention, Reference
+from ...runtimes.models.base import Arc, Mention, Options, Reference
 from ...runtimes.models.expressions import Scope
 from ..diagnostics import Code, Diagnostic, Span, SpecError, error
 from ..ir import Dependency, Mentioned
@@ -32,6 +32,8 @@ class OptionLowering:
 
     def record(self, model: type[M], entries: Iterable[tree.Entry], owner: tree.Name, path: str = "") -> M:
         """`owner` is what the entries belong to: the block's kind, or the call."""
+        if issubclass(model, Options) and model.body:
+            entries = [_entry(model.body, tree.Map(owner.span, tuple(entries)))]
         fields = {
             name: info for name, info in model.model_fields.items() if name != "kind" and not info.exclude
         }

@@ -17,6 +17,9 @@ class Frozen(BaseModel):
 class Options(Frozen):
     """A block's options. Each field is one option, with a description for the manual."""
 
+    # For a block whose entries have free keys: the one field, a map, that takes them all.
+    body: ClassVar[str | None] = None
+
 
 class Variant(Frozen):
     """One of the values of an option, written as a call: `inductive(noise: 0.2)`.

@@ -130,6 +130,14 @@ def only_missing(value_type: ValueType) -> Cell:
     return Values((), missing=True, is_boolean=value_type == "boolean")
 
 
+def just(value: Scalar, value_type: ValueType) -> Cell:
+    if value is None:
+        return only_missing(value_type)
+    if isinstance(value, str | bool):
+        return Values((value,), is_boolean=isinstance(value, bool))
+    return Ranges((Interval(value, value, True, True),))
+
+
 def is_empty(cell: Cell) -> bool:
     return cell.has_no_value and not cell.missing
 

@@ -6,6 +6,7 @@ from typing import Literal
 from .base import Frozen, Scalar
 from .cells import ValueType
 from .choices import Choice, find_choices
+from .diagrams import Diagram
 from .expressions import Expression
 from .nets import Net
 from .tables import ROUTING_OUTPUTS, Table
@@ -34,6 +35,15 @@ class Variable(Frozen):
     def is_supplied(self) -> bool:
         """Otherwise the process keeps it up to date by itself."""
         return self.source in ("attribute", "duration", "elapsed")
+
+
+class VariablesNote(Frozen):
+    """Stands in an exported net or diagram, to say what the names in its conditions mean."""
+
+    # Each variable's name in the file.
+    names: dict[str, str] = {}
+    variables: dict[str, Variable] = {}
+    prefixes: dict[int, tuple[int, str]] = {}
 
 
 class Decision(Frozen):
@@ -83,6 +93,8 @@ class ProcessModel(Frozen):
     variables: dict[str, Variable] = {}
     # The tree of frequent prefixes: each node's parent, and the activity that leads from there.
     prefixes: dict[int, tuple[int, str]] = {}
+    # The user's own drawing, if the process came from one. Its ids are those of the net's transitions.
+    diagram: Diagram | None = None
 
     @cached_property
     def choices(self) -> list[Choice]:

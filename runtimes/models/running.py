@@ -47,6 +47,11 @@ class RunningCase:
         self._tokens += task.outputs
         self._advance()
 
+    def allowed(self, choice: Choice) -> list[str]:
+        """The branches that a person may take at a choice that is waiting."""
+        last = next((each for each in reversed(self.evaluations) if each.choice is choice), None)
+        return [branch for branch in choice.branches if not last or branch not in last.rule.barred]
+
     def choose(self, choice: Choice, branch: str) -> None:
         self.questions.remove(choice)
         self._begin(self.books.model.net.by_id[choice.branches[branch]])

@@ -1,0 +1,1 @@
+"""The engine targets: one neutral deployment, and a small profile for each engine."""

@@ -1,0 +1,36 @@
+"""What Camunda 7 and Flowable, which share an ancestor, have in common."""
+
+from typing import ClassVar
+
+from ....runtimes.models.diagrams import Node
+from ....runtimes.models.xml import Element, assign, child
+from ..bpmn import extensions
+from ..dialects import JUEL
+from .deployment import is_first
+from .profile import Profile
+
+
+class JuelProfile(Profile):
+    dialect = JUEL
+    wrapper = "${{{}}}"
+    prefix: ClassVar[str]
+
+    def extend_node(self, element: Element, node: Node) -> None:
+        if node.kind in ("task", "ask"):
+            # Both engines evaluate a task's name and description.
+            assign(element, {"name": JUEL.label(node.name)})
+            for text in element.iter("{*}documentation"):
+                text.text = JUEL.label(node.documentation)
+            if (question := self.deployment.questions.get(node.id)) and question.accuracy:
+                child(element, "bpmn:documentation", f"The table advises: ${{{question.answer}}}")
+        for name, variable in self.deployment.variables.items() if is_first(node) else ():
+            given = f'execution.getVariable("{self.variable(name)}")'
+            initial = JUEL.literal(variable.initial)
+            value = given if variable.initial is None else f"{given} == null ? {initial} : {given}"
+            self.set_at_end(element, self.variable(name), value)
+        for name, update in self.deployment.updates.get(node.id, ()):
+            self.set_at_end(element, self.variable(name), self.code(update))
+
+    def set_at_end(self, element: Element, variable: str, code: str) -> None:
+        expression = f'${{execution.setVariable("{variable}", {code})}}'
+        child(extensions(element), f"{self.prefix}:executionListener", event="end", expression=expression)
