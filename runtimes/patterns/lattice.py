@@ -1,0 +1,164 @@
+# pyright: basic
+"""Builds the whole lattice.
+
+The extents of the single patterns form a binary context with the same lattice. A concept's direct children
+are the maximal sets of that context cut down to its extent, and each child starts from its parent's cut.
+"""
+
+import numpy as np
+
+from ..models.pattern_options import StabilityMethod
+from ..progress import report
+from .concepts import Concepts
+from .intents import maximal_patterns, spell, written_out
+from .limits import EXHAUSTED, Budget
+from .sets import Ints, Sets, blank, helper, kernel, maximal, roomy, scramble, transposed, zeros
+from .stability import bounds, needs_refining, refined
+from .traces import Traces
+from .walk import Graph, walk
+
+_CONCEPT_STEPS = 1500
+# Columns of the tally of a parent's sets.
+_COUNT, _KEY, _SLOT = range(3)
+
+
+def whole_lattice(traces: Traces, method: StabilityMethod, budget: Budget) -> Concepts:
+    everyone = np.arange(len(traces.weights), dtype=np.uint32)
+    walked = walk(traces, everyone, budget, shared=1, record=True)
+    report("building the lattice", 0.2)
+    extents, keys, edges, steps = _descend(
+        walked.extents, everyone, budget.concepts, budget.steps, budget.cells
+    )
+    budget.hold(extents.size + 1)
+    budget.spend(steps)
+
+    # By falling support, so that parents come before their children. The bottom concept comes last.
+    support = extents.sums(traces.weights)
+    order = np.argsort(-support, kind="stable")
+    extents, bottom = extents.take(order), len(order)
+    extents = Sets(np.append(extents.offsets, extents.offsets[-1]), extents.items)
+    support = np.append(support[order], 0)
+    uppers, lowers = np.argsort(order)[edges.reshape(-1, 2).T]
+    leaves = np.flatnonzero(np.bincount(uppers, minlength=bottom) == 0)
+    uppers, lowers = np.append(uppers, leaves), np.append(lowers, np.full(len(leaves), bottom))
+    children = Sets.grouped(uppers, lowers, bottom + 1)
+
+    report("spelling out patterns", 0.6)
+    patterns, intents = _intents(walked.graph, traces, extents, keys[order], uppers, lowers, budget)
+    delta, stability = bounds(support[children.owners] - support[children.items], children.offsets)
+    for concept in np.flatnonzero(needs_refining(method, stability)).tolist():
+        below = [extents.at(child) for child in children.at(concept)]
+        stability[concept] = refined(method, stability[concept], extents.at(concept), below, traces, budget)
+    parents = Sets.grouped(lowers, uppers, bottom + 1)
+    return Concepts(extents, support, delta, stability, patterns, intents, parents)
+
+
+def _intents(
+    graph: Graph, traces: Traces, extents: Sets, keys: Ints, uppers: Ints, lowers: Ints, budget: Budget
+):
+    lengths = extents.lengths
+    loners = extents.items[extents.offsets[:-1][lengths == 1]]
+    spelled, their_keys, rows = spell(graph, traces, loners, budget)
+    by_key = np.argsort(keys)
+    own = Sets.grouped(by_key[np.searchsorted(keys, their_keys, sorter=by_key)], rows, extents.size)
+    # A single trace is its own intent.
+    inherits = lengths[lowers] > 1
+    parents = Sets.grouped(lowers[inherits], uppers[inherits], extents.size)
+    intents = maximal_patterns(spelled, own, parents, budget)
+    is_used = np.bincount(intents.items) > 0
+    numbers = (np.cumsum(is_used) - 1).astype(np.uint32)
+    return written_out(spelled, np.flatnonzero(is_used)), Sets(intents.offsets, numbers[intents.items])
+
+
+@helper
+def _cut_down(holders, chosen, tally, touched):
+    """The distinct sets among the `chosen` members, but for the one of all, and the steps taken."""
+    count, steps = 0, 0
+    for member in chosen:
+        salt = scramble(np.int64(member))
+        for at in range(np.uint64(holders.offsets[member]), np.uint64(holders.offsets[member + 1])):
+            number = holders.items[at]
+            touched[count] = number
+            count += tally[number, _COUNT] == 0
+            tally[number, _COUNT] += 1
+            tally[number, _KEY] += salt
+            steps += 4
+    size = 4
+    while size < 2 * count:
+        size *= 2
+    table, offsets, distinct = zeros(size), zeros(count + 1), 0
+    for number in touched[:count]:
+        key = tally[number, _KEY]
+        slot = key & (size - 1)
+        while table[slot] and table[slot] != key:
+            slot = (slot + 1) & (size - 1)
+        tally[number, _SLOT] = -1
+        if table[slot] == 0 and tally[number, _COUNT] < len(chosen):
+            table[slot], tally[number, _SLOT] = key, offsets[distinct]
+            offsets[distinct + 1] = offsets[distinct] + tally[number, _COUNT]
+            distinct += 1
+        tally[number, _COUNT], tally[number, _KEY] = 0, 0
+    items = blank(offsets[distinct])
+    for place in range(len(chosen)):
+        for at in range(
+            np.uint64(holders.offsets[chosen[place]]), np.uint64(holders.offsets[chosen[place] + 1])
+        ):
+            slot = tally[holders.items[at], _SLOT]
+            if slot >= 0:
+                items[slot] = place
+                tally[holders.items[at], _SLOT] = slot + 1
+    return Sets(offsets[: distinct + 1], items), steps + 10 * count
+
+
+@helper
+def _largest_first(sets, longest):
+    starts, order = zeros(longest + 2), zeros(len(sets.offsets) - 1)
+    for number in range(len(order)):
+        starts[longest - sets.offsets[number + 1] + sets.offsets[number] + 1] += 1
+    for at in range(longest):
+        starts[at + 1] += starts[at]
+    for number in range(len(order)):
+        rank = longest - sets.offsets[number + 1] + sets.offsets[number]
+        order[starts[rank]] = number
+        starts[rank] += 1
+    return order
+
+
+@kernel
+def _descend(context, everyone, max_concepts, max_steps, max_cells):
+    """The non-empty extents, their keys, and the edges as pairs of parent and child."""
+    nought = np.int64(0)
+    tally, touched = zeros(3 * len(context.offsets)).reshape(-1, 3), blank(len(context.offsets))
+    offsets, items, keys, edges = zeros(nought + 2), everyone.copy(), zeros(nought + 1), zeros(nought)
+    offsets[1] = len(everyone)
+    for trace in everyone:
+        keys[0] += scramble(np.int64(trace))
+    known, edge_count, steps = {keys[0]: nought}, 0, 0
+    # Each entry: a concept, which of its parent's members it has, and the parent's sets that hold each member.
+    stack = [(nought, everyone, transposed(context, len(everyone)))]
+    while len(stack) and len(known) <= max_concepts and steps <= max_steps:
+        if offsets[len(known)] + 2 * edge_count > max_cells:
+            steps = EXHAUSTED
+            break
+        concept, chosen, holders = stack.pop()
+        sets, cutting = _cut_down(holders, chosen, tally, touched)
+        children, sieving = maximal(sets, _largest_first(sets, len(chosen)), len(chosen))
+        holders = transposed(sets, len(chosen))
+        steps += _CONCEPT_STEPS + cutting + 2 * sieving + 2 * len(sets.items)
+        edges = roomy(edges, edge_count, edge_count + 2 * len(children))
+        for child in children:
+            theirs, key, count = sets.items[sets.offsets[child] : sets.offsets[child + 1]], 0, len(known)
+            items = roomy(items, offsets[count], offsets[count] + len(theirs))
+            for at in range(len(theirs)):
+                items[offsets[count] + at] = items[offsets[concept] + theirs[at]]
+                key += scramble(np.int64(items[offsets[count] + at]))
+            if key not in known:
+                known[key] = count
+                offsets, keys = roomy(offsets, count + 1, count + 2), roomy(keys, count, count + 1)
+                offsets[count + 1], keys[count] = offsets[count] + len(theirs), key
+                if len(theirs) > 1:
+                    stack.append((count, theirs, holders))
+            edges[edge_count], edges[edge_count + 1] = concept, known[key]
+            edge_count += 2
+    count = len(known)
+    return Sets(offsets[: count + 1], items[: offsets[count]]), keys[:count], edges[:edge_count], steps

@@ -1,0 +1,163 @@
+"""Finds the most stable concepts without building the lattice.
+
+The concepts with a delta of at least some level are closed under intersection of intents (Boley, Horvath and
+Wrobel's strongly closed sets), so each is reached from a larger one: take a child, and narrow it for as long
+as some pattern loses fewer cases than the level. Sweeps at falling levels go on until there are enough.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..models.pattern_options import ConceptOptions
+from ..progress import report
+from .closing import narrowed
+from .concepts import Concepts
+from .intents import Pattern, maximal_patterns, spell, written_out
+from .limits import EXHAUSTED, Budget
+from .sets import Ints, Items, Sets, maximal
+from .stability import LOW, NEGLIGIBLE, Floats, bounds, needs_refining, refined
+from .traces import Traces
+from .walk import Walked, walk
+
+_NONE = np.zeros(0, np.uint32)
+# What describing a concept costs in Python.
+_DESCRIBING_STEPS = 300_000
+
+
+@dataclass(eq=False)
+class _Found:
+    members: Items
+    support: int
+    delta: int
+    described: tuple[list[Pattern], Floats] | None = None
+
+
+@dataclass(eq=False)
+class Search:
+    traces: Traces
+    options: ConceptOptions
+    min_support: int
+    budget: Budget
+    found: list[_Found] = field(default_factory=list[_Found])
+    judged: set[int] = field(default_factory=set[int])
+    # The delta and support of the best `top` concepts so far, as a heap.
+    best: list[tuple[int, int]] = field(default_factory=list[tuple[int, int]])
+
+    def run(self) -> Concepts:
+        """The concepts that pass the thresholds: the best `top`, and any that tie with the last of them."""
+        lowest = max(math.ceil(-math.log2(1 - self.options.min_stability) - 1e-9), 1)
+        top = self.options.top
+        level = lowest if top == "all" else max(int(self.traces.weights.sum()) // 8, lowest)
+        while True:
+            self._sweep(level)
+            if top == "all" or level == lowest or len(self.best) == top:
+                break
+            # Counts tend to rise a little faster than the level falls.
+            shortfall = top / max(len(self.best), 1)
+            level = max(min(int(level / min(1.15 * shortfall**0.7, 3)), level - 1), lowest)
+        kept = [each for each in self.found if each.delta >= self._needed(each.support, lowest)]
+        if top == "all" and not self.min_support:
+            kept.append(_Found(_NONE, 0, 0, ([], np.ones(3))))
+        described = [self._described(each) for each in kept]
+        numbers: dict[Pattern, int] = {}
+        intents = [[numbers.setdefault(each, len(numbers)) for each in intent] for intent, _ in described]
+        return Concepts(
+            extents=Sets.joined(each.members for each in kept),
+            support=np.array([each.support for each in kept], np.int64),
+            delta=np.array([each.delta for each in kept], np.int64),
+            stability=np.array([stability for _, stability in described]).reshape(-1, 3),
+            patterns=list(numbers),
+            intents=Sets.of(intents),
+        )
+
+    def _needed(self, support: int, level: int) -> int:
+        """The delta with which a concept of at most this support would be among the best."""
+        if len(self.best) != self.options.top:
+            return level
+        delta, least = self.best[0]
+        return max(level, delta + (support < least))
+
+    def _sweep(self, level: int) -> None:
+        weights = self.traces.weights
+        # Larger extents first: they tend to be the stable ones, which raises the bar for the rest.
+        waiting = [(-int(weights.sum()), 0, np.arange(len(weights), dtype=np.uint32))]
+        seen: set[int] = set()
+        held = len(weights)
+        while waiting:
+            if self.options.top != "all":
+                report("searching for stable concepts", len(self.best) / self.options.top)
+            negated, key, members = heapq.heappop(waiting)
+            extents, supports, keys = self._visit(key, members, -negated, level)
+            held -= len(members)
+            for number, (support, key) in enumerate(zip(supports.tolist(), keys.tolist(), strict=True)):
+                if key not in seen:
+                    seen.add(key)
+                    heapq.heappush(waiting, (-support, key, extents.at(number).copy()))
+                    held += len(extents.at(number))
+            if held + 50 * len(seen) > self.budget.cells:
+                self.budget.spend(EXHAUSTED)
+
+    def _visit(self, key: int, members: Items, support: int, level: int) -> tuple[Sets, Ints, Ints]:
+        """Judges an extent, and gives those within it that may hold stable concepts."""
+        delta = self._needed(support, level)
+        floor, too_close = max(delta, self.min_support), support - delta + 1
+        if support < floor:
+            return Sets.of([]), np.zeros(0, np.int64), np.zeros(0, np.int64)
+        walked = walk(self.traces, members, self.budget, floor=min(floor, too_close), alarm=too_close)
+        largest = int(walked.weights.max(initial=0))
+        if largest >= too_close:
+            sets, count = walked.extents.take(np.argsort(-walked.weights, kind="stable")), 1
+        else:
+            self._judge(key, members, support, largest or self._largest_child(members, floor))
+            sets = self._children(walked, members)
+            count = sets.size
+        extents, supports, keys, steps = narrowed(sets, members, self.traces.weights, count, delta, floor)
+        self.budget.spend(steps)
+        return extents, supports, keys
+
+    def _largest_child(self, members: Items, under: int) -> int:
+        largest = 0
+        while under > 1 and not largest:
+            under //= 4
+            largest = int(walk(self.traces, members, self.budget, floor=under).weights.max(initial=0))
+        return largest
+
+    def _children(self, walked: Walked, members: Items) -> Sets:
+        order, steps = maximal(walked.extents, np.argsort(-walked.weights, kind="stable"), len(members))
+        self.budget.spend(2 * steps + 10 * len(walked.extents.items))
+        return walked.extents.take(order)
+
+    def _judge(self, key: int, members: Items, support: int, largest_child: int) -> None:
+        if key in self.judged:
+            return
+        self.judged.add(key)
+        found, top = _Found(members, support, support - largest_child), self.options.top
+        if top != "all" and len(members) == len(self.traces.weights) and not self._described(found)[0]:
+            return
+        if self.options.min_stability and self._described(found)[1][LOW] < self.options.min_stability:
+            return
+        self.found.append(found)
+        self.budget.hold(len(self.found))
+        if top != "all":
+            (heapq.heappush if len(self.best) < top else heapq.heappushpop)(self.best, (found.delta, support))
+
+    def _described(self, found: _Found) -> tuple[list[Pattern], Floats]:
+        """A concept's intent and stability."""
+        if found.described is None:
+            traces, members, budget = self.traces, found.members, self.budget
+            budget.spend(_DESCRIBING_STEPS)
+            walked = walk(traces, members, budget, floor=found.support - NEGLIGIBLE, record=True)
+            spelled, _, rows = spell(walked.graph, traces, members if len(members) == 1 else _NONE, budget)
+            intent = maximal_patterns(spelled, Sets.joined([rows]), Sets.of([[]]), budget)
+            children = self._children(walked, members)
+            drops = found.support - children.sums(traces.weights[members])
+            drops = drops if children.size else np.array([found.delta])
+            _, stability = bounds(drops, np.array([0, len(drops)]))
+            if needs_refining(self.options.stability, stability)[0]:
+                below = [members[children.at(number)] for number in range(children.size)]
+                stability[0] = refined(self.options.stability, stability[0], members, below, traces, budget)
+            found.described = written_out(spelled, intent.items), stability[0]
+        return found.described

@@ -1,0 +1,188 @@
+# pyright: basic
+"""Many small sets of numbers in two flat arrays, and the compiled operations on them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+# Unsigned, because compiled code then indexes with them without a test for a negative one.
+Items = NDArray[np.uint32]
+
+
+def kernel(function: Any) -> Any:
+    return njit(cache=True, no_cfunc_wrapper=True)(function)
+
+
+def helper(function: Any) -> Any:
+    """Only other compiled code can call it, which makes it quicker to compile."""
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers from each start on, one run after another."""
+    return np.repeat(starts - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def totals(values: Ints, offsets: Ints) -> Ints:
+    return np.diff(offsets_of(values)[offsets])
+
+
+class Sets(NamedTuple):
+    """Set `i` is `items[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Ints
+    items: Items
+
+    @staticmethod
+    def of(sets: Sequence[Sequence[int]]) -> "Sets":
+        lengths = np.fromiter(map(len, sets), np.int64, len(sets))
+        return Sets(offsets_of(lengths), np.fromiter(chain.from_iterable(sets), np.uint32))
+
+    @staticmethod
+    def joined(sets: Iterable[Items]) -> "Sets":
+        parts = list(sets)
+        lengths = np.fromiter(map(len, parts), np.int64, len(parts))
+        return Sets(offsets_of(lengths), np.concatenate([np.zeros(0, np.uint32), *parts]))
+
+    @staticmethod
+    def grouped(owners: Ints, items: Ints | Items, count: int) -> "Sets":
+        order = np.argsort(owners, kind="stable")
+        return Sets(offsets_of(np.bincount(owners, minlength=count)), items[order].astype(np.uint32))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Ints:
+        return np.repeat(np.arange(self.size), self.lengths)
+
+    def at(self, number: int) -> Items:
+        return self.items[self.offsets[number] : self.offsets[number + 1]]
+
+    def take(self, numbers: Ints | Items) -> "Sets":
+        starts = self.offsets[numbers]
+        lengths = self.offsets[1:][numbers] - starts
+        return Sets(offsets_of(lengths), self.items[ranges(starts, lengths)])
+
+    def sums(self, values: Ints) -> Ints:
+        return totals(values[self.items], self.offsets)
+
+    def tuples(self) -> list[tuple[int, ...]]:
+        items = tuple(self.items.tolist())
+        return [items[first:last] for first, last in pairwise(self.offsets.tolist())]
+
+
+def scrambled(numbers: Any) -> Any:
+    """A set's key is the sum of these over its items. It is the finaliser of SplitMix64, on signed words."""
+    numbers = (numbers + 1) * -0x61C8864680B583EB
+    numbers = (numbers ^ (numbers >> 30 & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
+    numbers = (numbers ^ (numbers >> 27 & 0x1FFFFFFFFF)) * -0x6B2FB644ECCEEE15
+    return numbers ^ (numbers >> 31 & 0x1FFFFFFFF)
+
+
+scramble = helper(scrambled)
+
+
+@helper
+def zeros(count):
+    return np.zeros(count, np.int64)
+
+
+@helper
+def blank(count):
+    return np.empty(count, np.uint32)
+
+
+@helper
+def roomy(array, used, wanted):
+    """The array if it can hold `wanted` items, or else a larger one that starts with the `used` ones."""
+    if wanted <= len(array):
+        return array
+    larger = np.empty(2 * wanted, array.dtype)
+    for at in range(used):
+        larger[at] = array[at]
+    return larger
+
+
+@kernel
+def transposed(sets, count):
+    """For each of `count` items, the sets that hold it."""
+    offsets, items = zeros(count + 2), blank(len(sets.items))
+    for item in sets.items:
+        offsets[item + 2] += 1
+    for at in range(count):
+        offsets[at + 2] += offsets[at + 1]
+    for number in range(len(sets.offsets) - 1):
+        for at in range(sets.offsets[number], sets.offsets[number + 1]):
+            slot = sets.items[at] + 1
+            items[offsets[slot]] = number
+            offsets[slot] += 1
+    return Sets(offsets[: count + 1], items)
+
+
+@kernel
+def maximal(sets, order, count):
+    """The sets that lie within no other, and the steps taken. `order` has each before its subsets.
+
+    Sixty-four sets are kept at a time, as a word for each item, and all the rest are sieved through them.
+    """
+    order, kept, left, steps = order.copy(), 0, len(order), 0
+    while kept < left:
+        holders, first, last, left = zeros(count), kept, left, kept
+        for place in range(first, last):
+            number, around = order[place], -1
+            for at in range(sets.offsets[number], sets.offsets[number + 1]):
+                around &= holders[sets.items[at]]
+                steps += 1
+                if around == 0:
+                    break
+            if around == 0:
+                order[left] = number
+                left += 1
+                if kept < first + 64:
+                    for at in range(sets.offsets[number], sets.offsets[number + 1]):
+                        holders[sets.items[at]] |= 1 << (kept - first)
+                    kept += 1
+    return order[:kept], steps
+
+
+@kernel
+def intersections(choices, sets, count):
+    """For each choice of sets, the items that are in all of them. An empty choice has all `count` items."""
+    offsets, items = zeros(len(choices.offsets)), blank(np.int64(0))
+    for number in range(len(choices.offsets) - 1):
+        chosen = choices.items[choices.offsets[number] : choices.offsets[number + 1]]
+        first, start, length = offsets[number], -1, count
+        for each in chosen:
+            if sets.offsets[each + 1] - sets.offsets[each] < length:
+                start, length = sets.offsets[each], sets.offsets[each + 1] - sets.offsets[each]
+        items = roomy(items, first, first + length)
+        for at in range(length):
+            items[first + at] = at if start < 0 else sets.items[start + at]
+        for each in chosen:
+            low, high, kept = sets.offsets[each], sets.offsets[each + 1], 0
+            for at in range(first, first + length):
+                stride = 1
+                while low < high and sets.items[low] < items[at]:
+                    stride = 2 * stride if low + stride < high and sets.items[low + stride] < items[at] else 0
+                    low, stride = low + stride // 2 + 1, max(stride, 1)
+                if low < high and sets.items[low] == items[at]:
+                    items[first + kept] = items[at]
+                    kept += 1
+            length = kept
+        offsets[number + 1] = first + length
+    return Sets(offsets, items[: offsets[-1]])
