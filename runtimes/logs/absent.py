@@ -8,6 +8,7 @@ from ..errors import listing
 from ..models.expressions import Expression, columns_of
 from ..models.log_options import ColumnType
 from ..models.names import match_name
+from .raw import shown_name
 from .times import UTC
 
 _DTYPES = {
@@ -20,18 +21,25 @@ _DTYPES = {
 
 
 def with_absent_columns(
+    frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression]
+) -> pl.DataFrame:
+    """The frame, ready to be derived from. An export of ours holds derived columns, which are made again."""
+    stale = {*derived, *map(shown_name, derived)}
+    absent = [
+        pl.lit(None, _DTYPES[each]).alias(name) for name, each in types.items() if name not in frame.columns
+    ]
+    frame = frame.with_columns(absent)
+    return pl.DataFrame([each for each in frame if each.name not in stale])
+
+
+def absence_notes(
     frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression], needed: list[str]
-) -> tuple[pl.DataFrame, list[str]]:
-    """The frame, ready to be derived from, and a note if it lacks a `needed` column or its sources."""
+) -> list[str]:
+    """A note if the frame lacks a `needed` column, or one that it is derived from."""
     wanted = set(needed)
     for name in reversed(list(derived)):
         if name in wanted:
             wanted.update(match_name(used, types) or used for used in columns_of(derived[name]))
-    absent = [name for name in types if name not in frame.columns]
-    # An export of ours holds the derived columns too. They are derived again.
-    frame = pl.DataFrame([each for each in frame if each.name not in derived])
-    frame = frame.with_columns(pl.lit(None, _DTYPES[types[name]]).alias(name) for name in absent)
-    missed = [name for name in absent if name in wanted]
-    return frame, [
-        f"the data has no {listing(missed)}, so the model takes every value there as missing"
-    ] if missed else []
+    if missed := [name for name in types if name in wanted and name not in frame.columns]:
+        return [f"the data has no {listing(missed)}, so the model takes every value there as missing"]
+    return []

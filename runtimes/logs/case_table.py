@@ -16,11 +16,10 @@ from ..models.log_options import (
     Start,
 )
 from ..models.names import require_activities, unused
-from .column_types import shown_name
 from .dataset import Dataset, kept_rows, make_dataset, without_private
 from .expressions import type_of
 from .log import Log
-from .raw import visible
+from .raw import shown_name, visible
 from .states import NEVER, Indices, States, first_positions
 
 

@@ -1,44 +1,24 @@
 """Gives each column a type, judged by all of its values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import polars as pl
 
-from ..errors import DataError
+from ..errors import DataError, listing
 from ..models.log_options import ColumnType, FileOptions
-from ..models.names import match_name, resolve_columns
-from .numbers import narrowed, read_numbers
-from .raw import HIDDEN, Raw
-from .times import Clock, read_clock
+from ..models.names import match_name, resolve_columns, shortened
+from .conversions import DECLARED_BOOLEANS, NUMBERS, Conversion
+from .evidence import Evidence, survey
+from .numbers import read_numbers
+from .parts import Found, Parts, find, total
+from .raw import Raw
+from .text import as_text, is_present
 
-# In a column of numbers, dates or booleans these mean a missing value. In a column of text they are values.
-_MISSING = [
-    *("na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "-", "\u2013", "\u2014", "?", "\\n", "<na>"),
-    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity", "-infinity"),
-]
-# Spreadsheets write booleans in their own language.
-_BOOLEANS = {
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar"), True),
-    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), False),
-}
-_DECLARED_BOOLEANS = _BOOLEANS | {"yes": True, "y": True, "1": True, "no": False, "n": False, "0": False}
-_NUMBERS = ("number", "decimal_comma")
-# A look at the first distinct values rules out most types quickly.
-_PROBE = 50
-
-
-def shown_name(name: str) -> str:
-    """The hidden twin of a date column, with what the clock showed. Calendar functions read it."""
-    return f"{HIDDEN}shown {name}"
-
-
-def as_text(values: pl.Series) -> pl.Series:
-    """Text without stray spaces, and with one spelling of each accented letter."""
-    if values.dtype.is_float():
-        values = narrowed(values)
-    text = values.cast(pl.String).str.strip_chars().replace("", None)
-    return text.str.normalize("NFC") if text.str.contains(r"\p{M}").any() else text
+_TEXT = Conversion("text")
+# Up to this share of stray values among numbers is worth a note.
+_STRAY = 0.1
 
 
 def declared_types(raw: Raw, options: FileOptions, *, is_new: bool) -> dict[str, ColumnType]:
@@ -55,199 +35,143 @@ class Typing:
     """Types a file's columns. What one column shows of dates or decimals settles doubt about another."""
 
     raw: Raw
+    parts: Parts
     options: FileOptions
     day_first: bool | None = None
-    types: dict[str, ColumnType] = field(default_factory=dict[str, ColumnType])
+    conversions: dict[str, Conversion] = field(default_factory=dict[str, Conversion])
     # How the file spells false and true, for each column of booleans.
     spellings: dict[str, dict[bool, str]] = field(default_factory=dict[str, dict[bool, str]])
-    columns: dict[str, pl.Series] = field(default_factory=dict[str, pl.Series])
     _decimal_commas: set[bool] = field(default_factory=set[bool])
 
-    def read_times(self, names: list[str]) -> dict[str, Clock]:
-        """Columns that must be times."""
-        clocks = {name: self._clock(name, self.options.time_format) for name in names}
-        self.day_first = next(
-            (c.day_first for c in clocks.values() if c.day_first is not None), self.day_first
-        )
-        for name, clock in clocks.items():
-            clocks[name] = (
-                self._clock(name, None) if clock.ambiguous and self.day_first is not None else clock
-            )
-            self._require_times(name, clocks[name])
-        return clocks
-
-    def read_attributes(
-        self, names: list[str], declared: Mapping[str, ColumnType], earlier: Mapping[str, ColumnType]
+    def settle(
+        self, names: Sequence[str], declared: Mapping[str, ColumnType], earlier: Mapping[str, ColumnType]
     ) -> None:
         """`earlier` holds the types that a model was built on. New data may spell its numbers another way."""
-        expected: dict[str, ColumnType] = {
-            name: earlier[known] for name in names if (known := match_name(name, earlier))
+        wanted: dict[str, ColumnType | None] = {
+            name: declared.get(name) or earlier.get(match_name(name, earlier) or name) for name in names
         }
-        fixed: dict[str, ColumnType] = {
-            name: found for name, found in expected.items() if found not in _NUMBERS
-        }
-        fixed |= declared
-        doubtful = [name for name in names if not self._read(name, fixed.get(name), settle=False)]
-        for name in doubtful:
-            self._read(name, expected.get(name), settle=True)
-        for name, found in expected.items():
-            if found in _NUMBERS and self.types[name] not in _NUMBERS:
-                self._read(name, found, settle=True)
+        evidence = total(self.parts.ask(partial(survey, wanted, self.options.time_format)))
+        settled: dict[str, Conversion] = {name: _TEXT for name in names if name not in evidence}
+        for is_last_try in (False, True):
+            for name, found in evidence.items():
+                if name not in settled and (
+                    conversion := self._choose(name, found, wanted[name], name in declared, is_last_try)
+                ):
+                    settled[name] = conversion
+        self.conversions = {name: settled[name] for name in names}
 
-    def set_times(self, name: str, clock: Clock, later: pl.Series | None = None) -> None:
-        self.columns[name] = clock.instants(self.options.zone, later)
-        if self.options.zone:
-            self.columns[shown_name(name)] = (
-                self.columns[name].dt.convert_time_zone(self.options.zone).dt.replace_time_zone(None)
-            )
-        elif clock.offset is not None and (clock.offset.to_physical() != 0).any():
-            self.columns[shown_name(name)] = clock.shown
+    def _choose(
+        self, name: str, found: Evidence, wanted: ColumnType | None, is_declared: bool, is_last_try: bool
+    ) -> Conversion | None:
+        """None if the column is in doubt, and should be tried again after the others."""
+        if self.raw.frame[name].dtype.is_numeric() and wanted in (None, *NUMBERS):
+            return _TEXT if found.huge and not wanted else Conversion("number")
+        if not wanted and not found.filled:
+            return _TEXT
+        if wanted == "boolean" or (not wanted and found.booleans == found.filled):
+            self.spellings[name] = {DECLARED_BOOLEANS[word.lower()]: word for word in sorted(found.spellings)}
+            return self._require(name, Conversion("boolean"), found.booleans == found.filled)
+        if wanted in NUMBERS or (not wanted and max(found.numbers.one, found.numbers.other) == found.filled):
+            return self._numbers(name, found, wanted, is_declared, is_last_try)
+        dates = (found.by_pattern.one, found.by_content.one, found.by_content.other)
+        if wanted or found.filled in dates:
+            return self._dates(name, found, bool(wanted), is_last_try)
+        if max(found.numbers.one, found.numbers.other) >= (1 - _STRAY) * found.filled:
+            stray = self._find(name, partial(_not_numbers, found.numbers.other > found.numbers.one))
+            self._note(name, f'it holds "{stray.value}" among its numbers ({stray.place})')
+        return _TEXT
 
-    def _values(self, name: str) -> pl.Series:
-        """A column's values, without those that stand for a missing one."""
-        values = self.raw.frame[name]
-        if isinstance(values.dtype, pl.Date | pl.Datetime):
-            return values
-        text = as_text(values)
-        distinct = text.drop_nulls().unique()
-        missing = distinct.filter(distinct.str.to_lowercase().is_in(_MISSING))
-        return text.set(text.is_in(missing.implode()).fill_null(False), None) if len(missing) else text
-
-    def _clock(self, name: str, time_format: str | None) -> Clock:
-        return read_clock(self._values(name), time_format, self.day_first)
-
-    def _require_times(self, name: str, clock: Clock) -> None:
-        self._require_read(name, clock.shown, "a time", "time_format")
-        if clock.ambiguous:
-            example = self.raw.frame.filter(self._values(name).is_not_null()).head(1)
-            message = (
-                f'{self.raw.place(example)}: the dates in `{name}`, such as "{example[name][0]}", '
-                "read both day-first and month-first"
-            )
-            raise DataError(message, 'say which with `time_format`, as in `time_format: "%d/%m/%Y %H:%M"`')
-
-    def _require_read(self, name: str, read: pl.Series, what: str, option: str) -> None:
-        if read.null_count() == self.raw.frame[name].null_count():
-            return
-        unread = self.raw.frame.filter(read.is_null() & self._values(name).is_not_null())
-        if unread.height:
-            others = f", nor are {unread.height - 1:,} more" if unread.height > 1 else ""
-            message = f'{self.raw.place(unread)}: "{unread[name][0]}" in `{name}` is not {what}{others}'
-            hint = "`time_format` takes a strftime pattern, `seconds` or `milliseconds`, for the whole column"
-            raise DataError(
-                message, hint if what == "a time" else "mend the value, or set `types`", option=option
-            )
-
-    def _read(self, name: str, declared: ColumnType | None, *, settle: bool) -> bool:
-        """False if the column is in doubt, and should be read again after the others."""
-        values = self.raw.frame[name]
-        if values.dtype == pl.Duration:
-            values = values.dt.total_microseconds() / 1e6
-        if values.dtype.is_numeric() and declared in (None, *_NUMBERS):
-            is_code = values.dtype.is_integer() and (values.cast(pl.Float64).abs() >= 2**53).any()
-            return (
-                self._set(name, "text", as_text(values))
-                if is_code
-                else self._set(name, "number", narrowed(values))
-            )
-        if declared == "text":
-            return self._set(name, "text", as_text(values))
-        values = self._values(name)
-        distinct = values.drop_nulls().unique(maintain_order=True)
-        if declared:
-            return self._read_declared(name, declared, values, distinct)
-        if distinct.is_empty():
-            return self._set(name, "text", as_text(self.raw.frame[name]))
-        if distinct.dtype == pl.String:
-            if distinct.str.to_lowercase().is_in(list(_BOOLEANS)).all():
-                return self._read_declared(name, "boolean", values, distinct)
-            if (read := self._try_numbers(name, values, distinct, settle=settle)) is not None:
-                return read
-        if (read := self._try_dates(name, values, distinct, settle=settle)) is not None:
-            return read
-        return self._set(name, "text", as_text(self.raw.frame[name]))
-
-    def _read_declared(self, name: str, declared: ColumnType, values: pl.Series, distinct: pl.Series) -> bool:
-        if declared == "date":
-            clock = self._clock(name, self.options.time_format)
-            clock = self._clock(name, None) if clock.shown.null_count() == len(values) else clock
-            self._require_times(name, clock)
-            return self._set_date(name, clock)
-        values, distinct = values.cast(pl.String), distinct.cast(pl.String)
-        if declared == "boolean":
-            read = distinct.str.to_lowercase().replace_strict(
-                _DECLARED_BOOLEANS, default=None, return_dtype=pl.Boolean
-            )
-            self.spellings[name] = dict(sorted(zip(read.fill_null(False), distinct, strict=True)))
+    def _numbers(
+        self, name: str, found: Evidence, wanted: ColumnType | None, is_declared: bool, is_last_try: bool
+    ) -> Conversion | None:
+        if len(found.currencies) > 1:
+            cause = f"it mixes the currencies {listing(sorted(found.currencies))}"
+            if wanted:
+                raise DataError(f"`{name}` is not a column of numbers: {cause}", option="types")
+            self._note(name, cause)
+            return _TEXT
+        point, comma = found.numbers.one, found.numbers.other
+        if is_declared:
+            is_comma = wanted == "decimal_comma"
+        elif point == comma and found.numbers.differing:
+            if not is_last_try:
+                return None
+            is_comma = self._settle_decimals(name, wanted)
         else:
-            read = narrowed(read_numbers(distinct, decimal_comma=declared == "decimal_comma", declared=True))
-        column = _spread(values, distinct, read)
-        self._require_read(name, column, "true or false" if declared == "boolean" else "a number", "types")
-        return self._set(name, declared, column)
-
-    def _try_numbers(self, name: str, values: pl.Series, distinct: pl.Series, *, settle: bool) -> bool | None:
-        if not distinct.head(_PROBE).str.contains("[0-9]").any():
-            return None
-        point, comma = (read_numbers(distinct, decimal_comma=each) for each in (False, True))
-        if point.has_nulls() and comma.has_nulls():
-            best = min(point, comma, key=pl.Series.null_count)
-            if best.null_count() <= len(distinct) // 10:
-                stray = distinct.filter(best.is_null())[0]
-                self.raw.notes.append(
-                    f'`{name}` is read as text, because it holds "{stray}" among its numbers'
-                )
-            return None
-        is_comma = point.has_nulls()
-        if not is_comma and not comma.has_nulls() and (point != comma).any():
-            if not settle:
-                return False
-            is_comma = self._settle_decimals(name, distinct.filter(point != comma)[0])
-        elif distinct.str.contains("[.,]").any():
+            is_comma = comma > point or (comma == point and wanted == "decimal_comma")
+        if found.numbers.marked and point != comma:
             self._decimal_commas.add(is_comma)
-        read = _spread(values, distinct, narrowed(comma if is_comma else point))
-        return self._set(name, "decimal_comma" if is_comma else "number", read)
+        conversion = Conversion("decimal_comma" if is_comma else "number")
+        return self._require(name, conversion, (comma if is_comma else point) == found.filled)
 
-    def _settle_decimals(self, name: str, example: str) -> bool:
+    def _settle_decimals(self, name: str, earlier: ColumnType | None) -> bool:
         if len(self._decimal_commas) == 1:
             return True in self._decimal_commas
-        if self.raw.decimal_point and "," not in example:
+        if earlier:
+            return earlier == "decimal_comma"
+        example = find(
+            self.parts, self.raw, name, partial(_holding, "," if self.raw.decimal_point else "[.,]")
+        )
+        if example is None:
             return False
-        place = self.raw.place(self.raw.frame.filter(self._values(name) == example))
         raise DataError(
-            f'{place}: "{example}" in `{name}` reads both as a decimal and as thousands',
+            f'{example.place}: "{example.value}" in `{name}` reads both as a decimal and as thousands',
             f"add `types: {{ `{name}`: number }}` for a decimal point, or `decimal_comma`",
             option="types",
         )
 
-    def _try_dates(self, name: str, values: pl.Series, distinct: pl.Series, *, settle: bool) -> bool | None:
-        pattern = self.options.time_format
-        for time_format in (pattern, None) if pattern and "%" in pattern else (None,):
-            if read_clock(distinct.head(_PROBE), time_format, self.day_first).shown.has_nulls():
-                continue
-            clock = read_clock(values, time_format, self.day_first)
-            if clock.shown.null_count() > values.null_count():
-                continue
-            if not clock.ambiguous:
-                return self._set_date(name, clock)
-            if not settle:
-                return False
-            self.raw.notes.append(
-                f"`{name}` is read as text, because its dates read both day-first and month-first; "
-                "`time_format` settles it"
+    def _dates(self, name: str, found: Evidence, is_wanted: bool, is_last_try: bool) -> Conversion | None:
+        read, matching = found.by_content, found.by_pattern.one
+        is_readable = max(read.one, read.other) == found.filled
+        if self.options.time_format and (
+            matching == found.filled or not is_readable or (is_wanted and matching)
+        ):
+            shifted = bool(found.by_pattern.marked or (not matching and read.marked))
+            conversion = Conversion("date", self.options.time_format, shifted=shifted)
+            return self._require(name, conversion, matching == found.filled)
+        day_first = self.day_first if read.one == read.other else read.one > read.other
+        if day_first is None and read.differing and is_readable:
+            if not is_last_try:
+                return None
+            if not is_wanted:
+                self._note(name, "its dates read both day-first and month-first; `time_format` settles it")
+                return _TEXT
+            example = self._find(name, partial(_holding, r"\d"))
+            raise DataError(
+                f'{example.place}: the dates in `{name}`, such as "{example.value}", '
+                "read both day-first and month-first",
+                'say which with `time_format`, as in `time_format: "%d/%m/%Y %H:%M"`',
             )
-        return None
+        self.day_first = day_first if self.day_first is None else self.day_first
+        conversion = Conversion("date", None, day_first is not False, bool(read.marked))
+        return self._require(name, conversion, is_readable)
 
-    def _set_date(self, name: str, clock: Clock) -> bool:
-        self.day_first = clock.day_first if self.day_first is None else self.day_first
-        self.set_times(name, clock)
-        self.types[name] = "date"
-        return True
+    def _require(self, name: str, conversion: Conversion, reads_all: bool) -> Conversion:
+        if reads_all:
+            return conversion
+        unread = self._find(name, conversion.unread)
+        what = {"date": "a time", "boolean": "true or false"}.get(conversion.type, "a number")
+        others = f", nor are {unread.count - 1:,} more" if unread.count > 1 else ""
+        message = f'{unread.place}: "{unread.value}" in `{name}` is not {what}{others}'
+        if conversion.type == "date":
+            hint = "`time_format` takes a strftime pattern, `seconds` or `milliseconds`, for the whole column"
+            raise DataError(message, hint, option="time_format")
+        raise DataError(message, "mend the value, or set `types`", option="types")
 
-    def _set(self, name: str, column_type: ColumnType, values: pl.Series) -> bool:
-        self.types[name] = column_type
-        self.columns[name] = values
-        return True
+    def _find(self, name: str, marks: Callable[[pl.Series], pl.Series]) -> Found:
+        found = find(self.parts, self.raw, name, marks)
+        assert found
+        return replace(found, value=shortened(found.value, 60))
+
+    def _note(self, name: str, cause: str) -> None:
+        self.raw.notes.append(f"`{name}` is read as text, because {cause}")
 
 
-def _spread(values: pl.Series, distinct: pl.Series, read: pl.Series) -> pl.Series:
-    return values.replace_strict(distinct, read, default=None, return_dtype=read.dtype)
+def _holding(pattern: str, values: pl.Series) -> pl.Series:
+    text = as_text(values)
+    return text.str.contains(pattern) & is_present(text)
+
+
+def _not_numbers(decimal_comma: bool, values: pl.Series) -> pl.Series:
+    text = as_text(values)
+    return read_numbers(text, decimal_comma=decimal_comma).is_null() & is_present(text)

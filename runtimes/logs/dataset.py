@@ -7,15 +7,24 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import DataError, counted
-from ..models.log_options import DatasetMetrics, DatasetOptions, DatasetReading, LatestBy, RowOptions
-from ..models.names import match_name, resolve_columns
+from ..models.log_options import (
+    ColumnType,
+    DatasetMetrics,
+    DatasetOptions,
+    DatasetReading,
+    LatestBy,
+    RowOptions,
+)
+from ..models.names import resolve_columns
 from ..notes import remark
 from ..results import Result
-from .absent import with_absent_columns
-from .column_types import Typing, declared_types, shown_name
+from .absent import absence_notes, with_absent_columns
+from .column_types import Typing, declared_types
 from .expressions import Evaluator
+from .headers import respelled
 from .holdout import held_out_mask
-from .raw import Raw, visible
+from .parts import Whole
+from .raw import HIDDEN, Raw, shown_name, visible
 from .sources import Source, read_raw
 
 
@@ -54,10 +63,8 @@ def read_dataset(source: Source, options: DatasetOptions | None = None) -> Datas
     """`source` is a path, which may hold a `*`, or a Polars or pandas frame."""
     options = options or DatasetOptions()
     raw = read_raw(source, options)
-    typing = Typing(raw, options)
-    typing.read_attributes(raw.columns, declared_types(raw, options, is_new=False), {})
+    rows, typing = _typed_rows(raw, options, None)
     evaluator = Evaluator(options.zone)
-    rows = _typed_rows(raw, typing)
     for name, expression in options.derive.items():
         rows = evaluator.derive(rows, name, expression)
     rows = rows.filter(kept_rows(rows, options, evaluator, raw.notes))
@@ -67,7 +74,8 @@ def read_dataset(source: Source, options: DatasetOptions | None = None) -> Datas
         else None
     )
     held_out = held_out_mask(options.holdout, pl.int_range(rows.height, eager=True), by)
-    reading = DatasetReading(options=options, types=typing.types, day_first=typing.day_first)
+    types: dict[str, ColumnType] = {name: conversion.type for name, conversion in typing.conversions.items()}
+    reading = DatasetReading(options=options, types=types, day_first=typing.day_first)
     return make_dataset(without_private(rows, options), held_out, reading, raw.notes, typing.spellings)
 
 
@@ -78,11 +86,10 @@ def reread_dataset(source: Source, reading: DatasetReading, needed: list[str] | 
     """
     options = reading.options
     raw = read_raw(source, options)
-    spelled = {name: match_name(name, reading.types) or name for name in raw.columns}
-    raw.frame = raw.frame.rename({old: new for old, new in spelled.items() if new not in raw.columns})
-    typing = Typing(raw, options, reading.day_first)
-    typing.read_attributes(raw.columns, declared_types(raw, options, is_new=True), reading.types)
-    rows, absent = with_absent_columns(_typed_rows(raw, typing), reading.types, options.derive, needed or [])
+    raw.frame = raw.frame.rename(respelled(raw.columns, reading.types))
+    rows, typing = _typed_rows(raw, options, reading)
+    absent = absence_notes(rows, reading.types, options.derive, needed or [])
+    rows = with_absent_columns(rows, reading.types, options.derive)
     for name, expression in options.derive.items():
         rows = Evaluator(options.zone).derive(rows, name, expression)
     for note in (*raw.notes, *absent):
@@ -92,12 +99,19 @@ def reread_dataset(source: Source, reading: DatasetReading, needed: list[str] | 
     )
 
 
-def _typed_rows(raw: Raw, typing: Typing) -> pl.DataFrame:
-    if raw.frame.is_empty():
-        raise DataError(f"`{raw.files[0]}` has no rows")
-    return pl.DataFrame(
-        {name: typing.columns[name] for name in dict.fromkeys([*raw.columns, *typing.columns])}
-    )
+def _typed_rows(
+    raw: Raw, options: DatasetOptions, earlier: DatasetReading | None
+) -> tuple[pl.DataFrame, Typing]:
+    whole = Whole(raw)
+    typing = Typing(raw, whole, options, earlier.day_first if earlier else None)
+    declared = declared_types(raw, options, is_new=earlier is not None)
+    typing.settle(raw.columns, declared, earlier.types if earlier else {})
+    columns = [
+        column
+        for name, conversion in typing.conversions.items()
+        for column in conversion.columns(whole.frame.drop_in_place(name), name, options.zone)
+    ]
+    return pl.DataFrame(sorted(columns, key=lambda each: each.name.startswith(HIDDEN))), typing
 
 
 def kept_rows(

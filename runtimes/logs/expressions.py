@@ -23,9 +23,8 @@ from ..models.expressions import (
     text_argument,
 )
 from ..models.names import resolve_columns
-from .column_types import shown_name
 from .numbers import narrowed
-from .raw import column, visible
+from .raw import column, shown_name, visible
 from .times import NAIVE
 
 _SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
@@ -68,9 +67,9 @@ class Evaluator:
     ) -> pl.Series:
         """`option` is where the expression was written, for errors."""
         expression = self.resolve(expression, frame)
-        # A column with no values has no type to go wrong.
+        # A column with no values is read as text, but has no type to go wrong.
         types: dict[str, Type | None] = {
-            name: type_of(frame[name]) if frame[name].null_count() < frame.height else None
+            name: None if frame[name].dtype == pl.String and not frame[name].count() else type_of(frame[name])
             for name in columns_of(expression)
         }
         try:
@@ -180,14 +179,8 @@ class _Compiler:
             case "length":
                 return pl.len().cast(pl.Float64)
             case "started":
-                has_starts = "start" in self.columns and not (
-                    self.shown
-                    and shown_name("start") not in self.columns
-                    and shown_name("time") in self.columns
-                )
-                return pl.coalesce(
-                    self._column(each, "date") for each in ("start", "time")[not has_starts :]
-                ).min()
+                times = [name for name in ("start", "time") if name in self.columns]
+                return pl.coalesce(self._column(name, "date") for name in times).min()
             case _:
                 return pl.lit(self.evaluator.now) - pl.col("time").max()
 

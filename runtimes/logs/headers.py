@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from ..errors import DataError, counted
-from ..models.names import unused
+from ..errors import counted
+from ..models.names import match_name, unused
+from .limits import require_few_columns
 from .raw import HIDDEN, LINE, Raw
 
 SAMPLE_ROWS = 200
@@ -34,16 +35,25 @@ def header_position(rows: Sequence[Sequence[str | None]]) -> int:
     return 0
 
 
-def clean_headers(headers: Sequence[str | None]) -> list[str]:
-    names: list[str] = []
+def clean_headers(headers: Sequence[str | None], file: str) -> list[str]:
+    require_few_columns(len(headers), file)
+    names: dict[str, None] = {}
     for position, header in enumerate(headers, start=1):
         name = " ".join(unicodedata.normalize("NFC", header or "").replace(HIDDEN, "").split())
-        names.append(unused(name or f"column_{position}", names))
-    return names
+        names[unused(name or f"column_{position}", names)] = None
+    return list(names)
+
+
+def respelled(headers: Sequence[str], known: Collection[str]) -> dict[str, str]:
+    """The known spelling of each header that differs from one only in letter case or spaces."""
+    free = [name for name in known if name not in headers]
+    spelled = {name: found for name in headers if name not in known and (found := match_name(name, free))}
+    return {old: new for new, old in {new: old for old, new in reversed(spelled.items())}.items()}
 
 
 def table_below(headers: Sequence[str | None], body: pl.DataFrame, file: str, titles: int) -> Raw:
     """`body` has a column of text for each header, and the line numbers."""
+    names = clean_headers(headers, file)
     cells = [name for name in body.columns if name != LINE]
     body = body.with_columns(pl.col(cells).str.strip_chars().replace("", None))
     body = body.filter(pl.any_horizontal(pl.col(cells).is_not_null()))
@@ -55,11 +65,9 @@ def table_below(headers: Sequence[str | None], body: pl.DataFrame, file: str, ti
     rows = body.filter(~pl.all_horizontal(same)) if len(cells) > 1 else body
     if repeats := body.height - rows.height:
         notes.append(f"left out {counted(repeats, 'repeated header')} in `{file}`")
-    if rows.is_empty():
-        raise DataError(f"`{file}` has no rows below its header")
     kept = [
         rows[cell].alias(name)
-        for cell, header, name in zip(cells, headers, clean_headers(headers), strict=True)
+        for cell, header, name in zip(cells, headers, names, strict=True)
         if (header or "").strip() or rows[cell].null_count() < rows.height
     ]
     return Raw(pl.DataFrame([*kept, rows[LINE]]), [file], notes=notes)

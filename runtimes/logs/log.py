@@ -12,9 +12,8 @@ from ..errors import DataError
 from ..models.expressions import LOOKING_BACK, Call, Column, Expression, Type, columns_of, rewrite
 from ..models.log_options import After, End, LogReading
 from ..results import Result
-from .column_types import shown_name
 from .expressions import Evaluator
-from .raw import visible
+from .raw import clock_of, visible
 from .variants import Variants, find_variants
 
 CORE = ("case", "activity", "time", "start")
@@ -99,10 +98,7 @@ class Log(Result):
 
     def clock(self, name: str = "time") -> pl.Series:
         """What the clock showed: in the log's `zone`, or else by each time's own offset."""
-        twin = shown_name(name)
-        return (
-            self.events[twin] if twin in self.events.columns else self.events[name].dt.replace_time_zone(None)
-        )
+        return clock_of(self.events, name)
 
     def about_cases(
         self, expression: Expression, option: str | None = None, wanted: Type | None = None

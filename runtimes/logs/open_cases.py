@@ -1,44 +1,54 @@
 """Tells which cases were still running when the log was exported."""
 
+from collections.abc import Iterable
+from datetime import datetime
+from functools import reduce
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from .log import case_ends
 
 # A case is open if more than this share of the cases that were idle as long went on.
 GOING_ON = 0.2
 _TAIL = 0.1
 _HARDLY_ANY = 0.01
 _GRACE = 2
+# Waits are counted to one part in 4,096, so that the counts stay small however long the log is.
+_PRECISION = np.uint64(~((1 << 40) - 1) % 2**64)
 
 
-def _waits(events: pl.DataFrame) -> pl.DataFrame:
-    """For each event, the seconds until its case's next event, or else until the log's last."""
-    went_on = (pl.col("case") == pl.col("case").shift(-1)).fill_null(False)
-    until = pl.when(went_on).then(pl.col("time").shift(-1)).otherwise(pl.col("time").max())
-    return events.select(
-        "activity", went_on=went_on, wait=(until - pl.col("time")).dt.total_microseconds() / 1e6
+def count_waits(end: datetime, events: pl.DataFrame) -> pl.DataFrame:
+    """How often each activity was followed by each wait: until the case's next event, or else until `end`."""
+    went_on = ~case_ends(events)
+    until = pl.when(went_on).then(pl.col("time").shift(-1)).otherwise(end)
+    seconds = events.select((until - pl.col("time")).dt.total_microseconds() / 1e6).to_series().to_numpy()
+    waits = (seconds.view(np.uint64) & _PRECISION).view(np.float64)
+    rows = pl.DataFrame({"activity": events["activity"], "wait": waits, "resumed": went_on})
+    return rows.group_by("activity", "wait").agg(
+        pl.col("resumed").sum().cast(pl.Int64), all=pl.len().cast(pl.Int64)
     )
 
 
-def idle_limits(events: pl.DataFrame) -> dict[str, float]:
+def idle_limits(counts: Iterable[pl.DataFrame]) -> dict[str, float]:
     """For each activity, the idle seconds below which a case that ends with it is open."""
-    groups = _waits(events).partition_by("activity", as_dict=True)
+    merged = reduce(lambda one, other: pl.concat([one, other]).group_by("activity", "wait").sum(), counts)
     limits = {
-        str(key[0]): _limit(rows["wait"].to_numpy(), rows["went_on"].to_numpy())
-        for key, rows in groups.items()
+        str(key[0]): _limit(rows["wait"].to_numpy(), rows["resumed"].to_numpy(), rows["all"].to_numpy())
+        for key, rows in merged.sort("wait").partition_by("activity", as_dict=True).items()
     }
     return {activity: limit for activity, limit in sorted(limits.items()) if limit > 0}
 
 
-def _limit(waits: NDArray[np.float64], went_on: NDArray[np.bool_]) -> float:
+def _limit(waits: NDArray[np.float64], resumed: NDArray[np.int64], counts: NDArray[np.int64]) -> float:
     """By Kaplan-Meier. The chance of going on only falls with the wait, so one limit says it all."""
-    times, resumed = np.unique(waits[went_on], return_counts=True)
-    at_risk = len(waits) - np.searchsorted(np.sort(waits), times)
+    at_risk = np.cumsum(counts[::-1])[::-1][resumed > 0]
+    times, resumed = waits[resumed > 0], resumed[resumed > 0]
     # The curve's tail rests on few cases. Where most cases stop, a handful that were reopened late must
     # not make them all open, so the cases at risk count as no fewer than a share of those that stopped.
-    stopped = len(waits) - resumed.sum()
-    at_risk = np.maximum(at_risk, _TAIL * stopped**2 / len(waits))
-    never = np.cumprod((1 - resumed / at_risk)[::-1])[::-1]
+    stopped = float(counts.sum() - resumed.sum())
+    never = np.cumprod((1 - resumed / np.maximum(at_risk, _TAIL * stopped**2 / counts.sum()))[::-1])[::-1]
     likely = times[1 - never > GOING_ON]
     if not len(likely):
         return 0.0
@@ -46,7 +56,8 @@ def _limit(waits: NDArray[np.float64], went_on: NDArray[np.bool_]) -> float:
     return float(likely[-1] * (_GRACE if never[0] < _HARDLY_ANY and likely[-1] == times[-1] else 1))
 
 
-def are_open(events: pl.DataFrame, limits: dict[str, float]) -> pl.Series:
+def are_open(events: pl.DataFrame, limits: dict[str, float], end: datetime) -> pl.Series:
     """One value for each case."""
     limit = pl.col("activity").replace_strict(limits, default=0.0, return_dtype=pl.Float64)
-    return _waits(events).filter(~pl.col("went_on")).select(pl.col("wait") < limit).to_series()
+    idle = (end - pl.col("time")).dt.total_microseconds() / 1e6
+    return events.select("activity", "time").filter(case_ends(events)).select(idle < limit).to_series()

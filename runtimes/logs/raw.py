@@ -9,6 +9,8 @@ import polars as pl
 HIDDEN = "\x00"
 LINE = f"{HIDDEN}line"
 FILE = f"{HIDDEN}file"
+# Counts the rows through all files.
+ROW = f"{HIDDEN}row"
 
 
 @dataclass
@@ -27,14 +29,20 @@ class Raw:
     def columns(self) -> list[str]:
         return visible(self.frame.columns)
 
-    def place(self, rows: pl.DataFrame) -> str:
-        """The file and line of the earliest of these rows."""
-        file, line = rows.select(FILE, LINE).sort(FILE, LINE).row(0)
-        return f"{self.files[file]}:{line}"
-
 
 def visible(columns: Iterable[str]) -> list[str]:
     return [name for name in columns if not name.startswith(HIDDEN)]
+
+
+def shown_name(name: str) -> str:
+    """The hidden twin of a date column, with what the clock showed. Calendar functions read it."""
+    return f"{HIDDEN}shown {name}"
+
+
+def clock_of(frame: pl.DataFrame, name: str) -> pl.Series:
+    """What the clock showed. A column with no twin is in UTC."""
+    twin = shown_name(name)
+    return frame[twin] if twin in frame.columns else frame[name].dt.replace_time_zone(None)
 
 
 def column(name: str) -> pl.Expr:

@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache, partial
 
 import polars as pl
 
-_CLOCK = (
-    r"^(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,:](?P<part>\d+))?)?"
-    r"\s*(?P<half>[AaPp])?(?:\.?[Mm]\.?)?\s*(?P<zone>Z|UTC|GMT)?"
-    r"(?:(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?$"
+from .text import by_distinct
+
+_MINUTES = r":[0-5][0-9](?::(?:[0-5][0-9]|60)(?:[.,:][0-9]+)?)?"
+_HOUR = (
+    r"^(?P<day>[^:]+?)(?:(?:T|,? +(?:at )?)(?P<hour>[0-9]{1,2}):00\s*(?:(?P<half>[AaPp])(?:\.? ?[Mm]\.?)?)?"
+    r"\s*(?P<zone>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<zone_hour>[01]?[0-9]):?(?P<zone_minute>[0-5][0-9])?)?)?$"
 )
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
@@ -25,16 +27,38 @@ class Clock:
 
     shown: pl.Series
     offset: pl.Series | None = None
-    # Whether the day comes before the month, if the values tell. `ambiguous` if they read both ways.
-    day_first: bool | None = None
-    ambiguous: bool = False
+    is_utc: bool = False
+
+    def shifted(self) -> pl.Series:
+        """Marks the times that have an offset from UTC."""
+        return (
+            self.shown.clear(len(self.shown)).is_not_null()
+            if self.offset is None
+            else self.offset.to_physical().fill_null(0) != 0
+        )
 
     def instants(self, zone: str | None, later: pl.Series | None = None) -> pl.Series:
         """In UTC. `later` picks the second of two equal times on the night that clocks go back."""
-        local = _localise(self.shown, zone, later)
+        local = _localise(self.shown, None if self.is_utc else zone, later)
         if self.offset is None:
             return local
         return (self.shown - self.offset).dt.replace_time_zone("UTC").fill_null(local)
+
+
+def after_clocks_went_back(case: pl.Series, clock: Clock, zone: str | None) -> pl.Series | None:
+    """In a case that is otherwise in order, a time that steps back within the repeated hour is the second."""
+    if not zone:
+        return None
+    instants = clock.instants(zone)
+    repeated = instants != clock.instants(zone, pl.repeat(True, len(case), eager=True))
+    if not repeated.any():
+        return None
+    rows = pl.DataFrame({"case": case, "time": instants, "repeated": repeated})
+    steps_back = pl.col("time") < pl.col("time").shift()
+    within = pl.col("repeated") & pl.col("repeated").shift() & (pl.col("time").diff() > pl.duration(hours=-1))
+    has_turned = (steps_back & within).fill_null(False).cum_sum() > 0
+    in_order = ~(steps_back & ~within).fill_null(False).any() & (steps_back.sum() == 1)
+    return rows.select((pl.col("repeated") & has_turned & in_order).over("case").fill_null(False)).to_series()
 
 
 def _localise(shown: pl.Series, zone: str | None, later: pl.Series | None) -> pl.Series:
@@ -56,22 +80,35 @@ def _localise(shown: pl.Series, zone: str | None, later: pl.Series | None) -> pl
     return shown.to_frame().select(pl.coalesce(at(time), at(time - day) + day)).to_series()
 
 
-def read_clock(values: pl.Series, time_format: str | None, day_first: bool | None) -> Clock:
-    """A value that cannot be read gives null. `day_first` settles dates that read both ways."""
+def is_time(values: pl.Series) -> bool:
+    return isinstance(values.dtype, pl.Datetime | pl.Date)
+
+
+def read_clock(values: pl.Series, time_format: str | None = None, day_first: bool = True) -> Clock:
+    """Takes times or text. A value that cannot be read gives null."""
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
         values = values.dt.cast_time_unit("us")
         shown = values.dt.replace_time_zone(None)
+        if values.dtype == UTC:
+            return Clock(shown, is_utc=True)
         return Clock(shown, shown - values.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
-    if isinstance(values.dtype, pl.Datetime | pl.Date):
+    if is_time(values):
         return Clock(values.cast(NAIVE))
     if time_format in _MICROSECONDS:
-        number = values.cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)
+        number = values.str.replace(",", ".").cast(pl.Float64, strict=False)
         micros = (number * _MICROSECONDS[time_format]).round().cast(pl.Int64, strict=False)
         # Past the year 9999, the unit is wrong.
         shown = micros.set(micros.abs().fill_null(0) > 2.5e17, None).cast(NAIVE)
-        return Clock(shown, shown - shown)
-    text = values.cast(pl.String)
-    return _by_pattern(text, time_format) if time_format else _by_content(text, day_first)
+        return Clock(shown, is_utc=True)
+    if time_format:
+        return _by_pattern(values, time_format)
+    read = by_distinct(values, partial(_by_content, day_first=day_first)).struct.unnest()
+    return Clock(read["shown"], read["offset"] if read["offset"].count() else None)
+
+
+def to_the_hour(text: pl.Series) -> pl.Series:
+    """Without minutes and seconds, a log has few distinct times, and each needs to be parsed only once."""
+    return text.str.replace(_MINUTES, ":00")
 
 
 def _by_pattern(text: pl.Series, pattern: str) -> Clock:
@@ -81,7 +118,7 @@ def _by_pattern(text: pl.Series, pattern: str) -> Clock:
     try:
         times = text.str.to_datetime(pattern.replace("%z", "%#z"), time_unit="us", strict=False)
         if not offset:
-            return read_clock(times, None, None)
+            return read_clock(times)
         bare = text.str.replace(r"\s*(Z|[+-]\d\d:?(\d\d)?)$", "")
         shown = bare.str.to_datetime(pattern[: offset.start()], time_unit="us", strict=False)
     except pl.exceptions.PolarsError:
@@ -89,42 +126,42 @@ def _by_pattern(text: pl.Series, pattern: str) -> Clock:
     return Clock(shown, shown - times.dt.replace_time_zone(None))
 
 
-def _by_content(text: pl.Series, day_first: bool | None) -> Clock:
-    distinct = text.drop_nulls().unique()
-    parts = distinct.str.extract_groups(_CLOCK).struct.unnest()
-    written: list[str] = parts["day"].drop_nulls().unique().to_list()
-    by_day, by_month = ({each: _date(each, first) for each in written} for first in (True, False))
-    day_misses, month_misses = (list(days.values()).count(None) for days in (by_day, by_month))
-    told = None if day_misses == month_misses else day_misses < month_misses
-    days = by_month if (day_first if told is None else told) is False else by_day
+def _by_content(text: pl.Series, day_first: bool) -> pl.Series:
+    hours = to_the_hour(text)
+    distinct = hours.unique().drop_nulls()
+    read = _read_hours(distinct, day_first).select(
+        pl.all().gather(hours.cast(pl.Enum(distinct)).to_physical())
+    )
+    rest = pl.lit(text.str.extract(_MINUTES, 0))
+    minutes, seconds = (
+        rest.str.slice(offset, 2).cast(pl.Int64, strict=False).fill_null(0) for offset in (1, 4)
+    )
+    micros = rest.str.slice(7, 6).str.pad_end(6, "0").cast(pl.Int64, strict=False).fill_null(0)
+    since = ((minutes * 60 + seconds) * 1_000_000 + micros).cast(pl.Duration("us"))
+    return read.with_columns(pl.col("shown") + since).to_struct()
+
+
+def _read_hours(text: pl.Series, day_first: bool) -> pl.DataFrame:
+    parts = text.str.extract_groups(_HOUR).struct.unnest()
+    written = parts["day"].drop_nulls().unique()
+    days = pl.Series([_date(each, day_first) for each in written], dtype=pl.Date)
 
     def number(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.Int64, strict=False).fill_null(0)
+        return pl.col(name).cast(pl.Int64).fill_null(0)
 
     half = pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(number("hour")).otherwise(number("hour") % 12 + 12 * (half == "p"))
-    micros = pl.col("part").str.pad_end(6, "0").str.head(6).cast(pl.Int64, strict=False).fill_null(0)
-    since = pl.duration(hours=hour, minutes=number("minute"), seconds=number("second"), microseconds=micros)
-    is_valid = (since <= pl.duration(days=1)) & (number("minute") < 60) & (number("second") <= 60)
-    minutes = (number("zone_hour") * 60 + number("zone_minute")) * pl.when(pl.col("sign") == "-").then(
-        -1
-    ).otherwise(1)
-    read = parts.select(
-        text=distinct,
-        shown=pl.when(is_valid).then(
-            pl.col("day").replace_strict(days, default=None, return_dtype=pl.Date).cast(NAIVE) + since
-        ),
-        offset=pl.when(pl.col("zone").is_not_null() | pl.col("sign").is_not_null()).then(
-            pl.duration(minutes=minutes)
-        ),
-    )
-    rows = text.alias("text").to_frame().join(read, on="text", how="left", maintain_order="left")
-    offset = rows["offset"] if read["offset"].null_count() < read.height else None
-    return Clock(
-        rows["shown"], offset, told, ambiguous=told is None and day_first is None and by_day != by_month
+    is_valid = (number("hour") <= 24) & ((number("hour") <= 12) | half.ne_missing("a"))
+    day = pl.lit(days.gather(parts["day"].cast(pl.Enum(written)).to_physical())).cast(NAIVE)
+    sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    offset = pl.duration(minutes=(number("zone_hour") * 60 + number("zone_minute")) * sign)
+    return parts.select(
+        shown=pl.when(is_valid).then(day + pl.duration(hours=hour)),
+        offset=pl.when(pl.col("zone").is_not_null() | pl.col("sign").is_not_null()).then(offset),
     )
 
 
+@lru_cache(maxsize=1 << 15)
 def _date(text: str, day_first: bool) -> date | None:
     text = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", "", text.lower())
     if found := re.fullmatch(

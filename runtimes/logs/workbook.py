@@ -6,11 +6,13 @@ from ..errors import DataError, listing, suggest
 from ..models.names import match_name
 from .headers import SAMPLE_ROWS, header_position, table_below
 from .raw import LINE, Raw
+from .workbook_size import require_modest_workbook
 
 
 def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
     import fastexcel
 
+    require_modest_workbook(data, file)
     try:
         workbook = fastexcel.read_excel(data)
         names = workbook.sheet_names

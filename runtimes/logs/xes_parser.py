@@ -1,0 +1,216 @@
+"""Parses an XES stream into a frame of events and a frame of traces. Entities are never resolved."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
+from xml.parsers import expat
+
+import polars as pl
+
+from ..errors import DataError, LimitError
+from .limits import MAX_LINE, MAX_XML_DEPTH, require_few_columns, require_modest_table, too_long
+from .raw import HIDDEN, LINE
+from .xes_blocks import TRACE, read_plain_traces
+
+_CHUNK_BYTES = 1 << 22
+_FEED_BYTES = 1 << 16
+_BATCH_ROWS = 50_000
+_END = b"</trace>"
+
+
+class _Rows:
+    """Collects sparse attributes, and packs them into frames before they take much memory."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        # For each key, row numbers and values in turn. Hidden keys have a value for each row.
+        self.cells: defaultdict[str, list[int | str]] = defaultdict(list)
+        self.count = 0
+        self.batches: list[pl.DataFrame] = []
+        self.keys: set[str] = set()
+        self.height = self.values = 0
+
+    def pack(self) -> None:
+        hidden = [
+            pl.Series(key, self.cells.pop(key), pl.UInt32) for key in (LINE, TRACE) if key in self.cells
+        ]
+        values = sum(map(len, self.cells.values())) // 2
+        require_modest_table(self.count, len(self.cells), values, self.file)
+        columns = [
+            pl.repeat(None, self.count, dtype=pl.String, eager=True)
+            .alias(key)
+            .scatter(pl.Series(cells[::2], dtype=pl.UInt32), pl.Series(cells[1::2], dtype=pl.String))
+            for key, cells in self.cells.items()
+        ]
+        self.add(pl.DataFrame([*columns, *hidden]), values)
+        self.cells.clear()
+        self.count = 0
+
+    def add(self, batch: pl.DataFrame, values: int) -> None:
+        if batch.height:
+            self.batches.append(batch)
+        self.keys.update(key for key in batch.columns if not key.startswith(HIDDEN))
+        self.height += batch.height
+        self.values += values
+        require_modest_table(self.height, len(self.keys), self.values, self.file)
+
+    def frame(self) -> pl.DataFrame:
+        self.pack()
+        batches, self.batches = self.batches, []
+        return pl.concat(batches, how="diagonal") if batches else pl.DataFrame()
+
+
+class XesParser:
+    """Expat reads the file, but is spared the runs of plain traces that `read_plain_traces` can read."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.classifiers: list[tuple[str, ...]] = []
+        # How many lists and nested attributes were left out.
+        self.nested = 0
+        self._events, self._traces = _Rows(file), _Rows(file)
+        self._depth = self._fed = self._spared_lines = 0
+        self._in_trace = self._in_event = self._is_counted = False
+        self._may_spare = True
+        self._last_trace_end = -1
+        self._expat = expat.ParserCreate()
+        self._expat.StartElementHandler = self._start
+        self._expat.EndElementHandler = self._end
+        self._expat.XmlDeclHandler = self._declaration
+        self._expat.StartDoctypeDeclHandler = self._doctype
+        self._expat.EntityDeclHandler = self._entity
+
+    def parse(self, stream: BinaryIO) -> tuple[pl.DataFrame, pl.DataFrame]:
+        rest = b""
+        for chunk in _chunks(stream):
+            rest += chunk
+            if not self._is_between_traces() and (first := rest.find(_END)) >= 0:
+                self._feed(rest[: first + len(_END)])
+                rest = rest[first + len(_END) :]
+            last = rest.rfind(_END)
+            cut = len(rest) if last < 0 else last + len(_END)
+            if last < 0 or not self._read_at_once(rest[:cut]):
+                self._feed(rest[:cut])
+            rest = rest[cut:]
+        self._feed(rest)
+        self._parse(b"")
+        return self._events.frame(), self._traces.frame()
+
+    def _is_between_traces(self) -> bool:
+        """True only if the last bytes that expat got were really a trace's end, and not in a comment."""
+        return self._last_trace_end == self._fed - len(_END) > 0
+
+    def _read_at_once(self, data: bytes) -> bool:
+        if not self._is_between_traces():
+            return False
+        self._events.pack()
+        self._traces.pack()
+        block = read_plain_traces(data, self.file) if self._may_spare else None
+        if block is None:
+            return False
+        events = block.events.with_columns(pl.col(LINE) + self._line(), pl.col(TRACE) + self._traces.height)
+        self._events.add(events, block.values)
+        self._traces.add(block.traces, block.values)
+        self._spared_lines += block.lines
+        return True
+
+    def _feed(self, data: bytes) -> None:
+        for offset in range(0, len(data), _FEED_BYTES):
+            self._parse(data[offset : offset + _FEED_BYTES])
+            if self._fed - self._expat.CurrentByteIndex > MAX_LINE:
+                raise too_long("tag", self.file, self._line())
+            require_few_columns(max(len(self._events.cells), len(self._traces.cells)) - 2, self.file)
+
+    def _parse(self, data: bytes) -> None:
+        """No data ends the file."""
+        self._fed += len(data)
+        try:
+            self._expat.Parse(data, not data)
+        except expat.ExpatError as failure:
+            problem = f"is not valid XES: {expat.ErrorString(failure.code)}" if data else "is cut short"
+            raise DataError(
+                f"{self.file}:{failure.lineno + self._spared_lines}: the file {problem}"
+            ) from None
+        except (ValueError, LookupError):
+            message = f"`{self.file}` declares an encoding that cannot be read"
+            raise DataError(message, "save it as UTF-8") from None
+
+    def _line(self) -> int:
+        return self._expat.CurrentLineNumber + self._spared_lines
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth = depth = self._depth + 1
+        if depth == 4 and self._in_event:
+            self._attribute(self._events, attributes)
+        elif depth == 3 and self._in_trace:
+            self._in_event = tag.rpartition(":")[2] == "event"
+            if not self._in_event:
+                self._attribute(self._traces, attributes)
+                return
+            self._events.count += 1
+            self._events.cells[LINE].append(self._line())
+            self._events.cells[TRACE].append(self._traces.height + self._traces.count - 1)
+        elif depth == 2:
+            self._start_in_log(tag.rpartition(":")[2], attributes)
+        elif depth == 1 and tag.rpartition(":")[2] != "log":
+            raise DataError(f"`{self.file}` is not an XES log: it starts with `<{tag}>`, not `<log>`")
+        elif depth > MAX_XML_DEPTH:
+            raise LimitError(f"`{self.file}` is nested more than {MAX_XML_DEPTH} levels deep")
+        elif "key" in attributes and self._in_trace and not self._is_counted:
+            self._is_counted = True
+            self.nested += 1
+
+    def _attribute(self, rows: _Rows, attributes: dict[str, str]) -> None:
+        try:
+            key, value = attributes["key"], attributes["value"]
+        except KeyError:
+            self._is_counted = True
+            self.nested += 1
+        else:
+            self._is_counted = False
+            rows.cells[key] += rows.count - 1, value
+
+    def _start_in_log(self, tag: str, attributes: dict[str, str]) -> None:
+        self._in_trace, self._in_event = tag == "trace", False
+        if self._in_trace:
+            if self._events.count + self._traces.count >= _BATCH_ROWS:
+                self._events.pack()
+                self._traces.pack()
+            self._traces.count += 1
+            self._traces.cells[TRACE].append(0)
+        elif tag == "event":
+            raise DataError(f"{self.file}:{self._line()}: this event belongs to no trace")
+        elif tag == "classifier":
+            self.classifiers.append(_keys(attributes.get("keys", "")))
+
+    def _end(self, _: str) -> None:
+        self._depth -= 1
+        if self._depth == 1 and self._in_trace:
+            self._last_trace_end = self._expat.CurrentByteIndex
+
+    def _declaration(self, _version: str, encoding: str | None, _standalone: int) -> None:
+        self._may_spare = (encoding or "utf-8").lower() == "utf-8"
+
+    def _doctype(self, *_: object) -> None:
+        self._may_spare = False
+
+    def _entity(self, name: str, *_: object) -> None:
+        raise DataError(f"`{self.file}` declares the entity `{name}`; XES logs with entities are not read")
+
+
+def _chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Each chunk is unpacked while the one before it is parsed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(stream.read, _CHUNK_BYTES)
+        while chunk := coming.result():
+            coming = pool.submit(stream.read, _CHUNK_BYTES)
+            yield chunk
+
+
+def _keys(written: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(written))
+    except ValueError:
+        return ()

@@ -1,0 +1,187 @@
+import pickle
+import random
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import polars as pl
+import pytest
+
+from caseloom.runtimes.errors import UserError
+from caseloom.runtimes.logs import read_log, reread_log, shuffling
+from caseloom.runtimes.logs.partitions import read_partitioned, reread_partitioned
+from caseloom.runtimes.logs.snapshots import read_snapshot
+from caseloom.runtimes.notes import collected
+from tests.runtimes.logs.support import assert_same_log, options_of
+
+
+class InProcess:
+    """Sends everything through pickle as a cluster would, and works backwards."""
+
+    def __init__(self, runs=1):
+        self.runs = runs
+        self.largest_answer = 0
+
+    def map(self, function, items):
+        answers = []
+        for item in reversed(items):
+            for _ in range(self.runs):
+                sent_function, sent_item = pickle.loads(pickle.dumps((function, item)))
+                answer = pickle.dumps(sent_function(sent_item))
+            self.largest_answer = max(self.largest_answer, len(answer))
+            answers.append(pickle.loads(answer))
+        return answers[::-1]
+
+
+@pytest.fixture(autouse=True)
+def small_parts(monkeypatch):
+    monkeypatch.setattr(shuffling, "PART_ROWS", 150)
+
+
+def rows_of(cases=60):
+    """In time order, so that cases span files. The last row settles the type of several columns."""
+    chance, rows = random.Random(1), []
+    for case in range(cases):
+        time = datetime(2024, 1, 1) + timedelta(hours=chance.randrange(150))
+        for activity in ["Open", *chance.choices(["Check", "Ask"], k=chance.randrange(4)), "Close"]:
+            for stage in chance.choice(
+                [["complete"], ["start", "COMPLETE"], ["schedule", "start", "complete"]]
+            ):
+                time += timedelta(hours=chance.randrange(14))
+                amount = str(chance.randrange(99)) if activity == "Open" else None
+                rows.append((time, f"c{case}", activity, stage, amount, f"r{case % 3}"))
+    kept = [row for row in sorted(rows) if row[0] < datetime(2024, 1, 8)]
+    kept.append((datetime(2023, 12, 13), "c0", "Rare", "complete", "1,5", "r0"))
+    frame = pl.DataFrame(
+        kept, schema=["time", "Case", "Activity", "lifecycle", "amount", "region"], orient="row"
+    )
+
+    def at_last(value, otherwise):
+        return pl.when(pl.col("Activity") == "Rare").then(pl.lit(value)).otherwise(pl.lit(otherwise))
+
+    return frame.with_columns(
+        pl.col("time").dt.to_string("%m/%d/%Y %H:%M"),
+        code=at_last("007", "7"),
+        stray=at_last("many", "3"),
+        flag=at_last("True", "FALSE"),
+        due=at_last("2024-02-01T00:30:00+02:00", "2024-02-01T00:30:00Z"),
+        rare=at_last("x", None),
+        rare_date=at_last("2024-01-01", None),
+        price=at_last("2,5", "1.250"),
+    )
+
+
+def write_files(frame, folder, form="csv", count=3):
+    for number, piece in enumerate(frame.iter_slices(frame.height // count + 1)):
+        piece = piece.rename({"region": "REGION"}) if number == 1 else piece
+        getattr(piece, f"write_{form}")(folder / f"part{number}.{form}")
+    return folder / f"part*.{form}"
+
+
+def assert_same(partitioned, whole):
+    parts = [read_snapshot(path) for path in partitioned.parts]
+    assert all(part.cases["number"].is_sorted() for part in parts)
+    cases = pl.concat(part.cases for part in parts).sort("number")
+    assert cases["number"].to_list() == list(range(whole.cases.height))
+    events = pl.concat(
+        part.events.with_columns(number=part.cases["number"].gather(part.case_of_event)) for part in parts
+    )
+    events = events.sort("number", maintain_order=True).drop("number")
+    together = {
+        "events": events,
+        "cases": cases.drop("number"),
+        "metrics": partitioned.metrics,
+        "notes": partitioned.notes,
+    }
+    assert_same_log(replace(parts[-1], **together), whole)
+    for name in ("reading", "activities", "has_holdout"):
+        assert getattr(partitioned, name) == getattr(whole, name)
+    assert partitioned.names() == whole.names()
+
+
+@pytest.mark.parametrize(
+    ("form", "entries"),
+    [
+        ("csv", ""),
+        ("parquet", 'holdout: random(30%, seed: 4), zone: "Europe/Rome", private: [Case, stray]'),
+        (
+            "csv",
+            'events: activity != "Ask", cases: region != "r1", holdout: fold(2, of: 3)\n'
+            "finished: idle() > 2d",
+        ),
+        ("csv", 'cases: has("Rare"), rename: { "Ask": "Check" }, holdout: none'),
+        ("parquet", "time: none, lifecycle: none, holdout: last(25%)"),
+        (
+            "csv",
+            """known: { amount: after("Close") }
+            derive: { a: latest(amount) * 2, b: amount / 4, c: concat(rare, "!"), d: rare_date + 1d }""",
+        ),
+    ],
+)
+def test_parts_make_up_the_whole_log(tmp_path, form, entries):
+    pattern, options = write_files(rows_of(), tmp_path, form), options_of(entries)
+    assert_same(
+        read_partitioned(pattern, options, InProcess(), tmp_path / "scratch"), read_log(pattern, options)
+    )
+
+
+def test_the_last_file_settles_types_and_tasks_may_run_twice(tmp_path):
+    pattern, workers = write_files(rows_of(), tmp_path), InProcess(runs=2)
+    log = read_partitioned(pattern, options_of(""), workers, tmp_path / "scratch")
+    assert_same(log, read_log(pattern))
+    assert len(log.parts) > 1
+    assert log.metrics.open_cases > 0
+    assert log.reading.day_first is False
+    assert [log.reading.types[name] for name in ("amount", "code", "stray", "price")] == [
+        "decimal_comma",
+        "text",
+        "text",
+        "decimal_comma",
+    ]
+    assert workers.largest_answer < 5000
+
+
+def test_files_of_different_types_and_columns(tmp_path):
+    pl.DataFrame({"case": [1, 2], "activity": "A", "time": datetime(2024, 1, 1), "x": [1, 2]}).write_parquet(
+        tmp_path / "a.parquet"
+    )
+    (tmp_path / "b.csv").write_text("case,activity,time,x,y\n")
+    (tmp_path / "c.csv").write_text("Case,Activity,Time,x,y\n2,B,2024-01-02,2.5,k\n")
+    whole = read_log(tmp_path / "*.*")
+    assert whole.events.select("case", "x", "y").rows() == [("1", 1, None), ("2", 2, None), ("2", 2.5, "k")]
+    assert_same(read_partitioned(tmp_path / "*.*", options_of(""), InProcess(), tmp_path / "scratch"), whole)
+
+
+def test_rereading(tmp_path):
+    options = options_of('cases: region == "r0", derive: { b: amount / 4 }, private: [stray]')
+    reading = read_log(write_files(rows_of(), tmp_path, "parquet"), options).reading
+    pattern = write_files(rows_of(70).head(-1).drop("amount"), tmp_path)
+    with collected() as remarks:
+        partitioned = reread_partitioned(pattern, reading, InProcess(), tmp_path / "scratch", ["b"])
+    with collected() as expected:
+        assert_same(partitioned, reread_log(pattern, reading, ["b"]))
+    assert remarks == expected
+    assert "has no `amount`" in remarks[-1]
+
+
+@pytest.mark.parametrize(
+    ("entries", "blank"),
+    [
+        ("", "time"),
+        ("", "Case"),
+        ("types: { region: number }", None),
+        ('cases: has("Nope")', None),
+        ("events: nope > 1", None),
+        ("events: amount > 500", None),
+    ],
+)
+def test_errors_are_the_same_and_leave_nothing_behind(tmp_path, entries, blank):
+    frame = rows_of()
+    if blank:
+        frame = frame.with_columns(pl.when(pl.int_range(pl.len()) % 50 != 49).then(blank))
+    pattern, options = write_files(frame, tmp_path), options_of(entries)
+    with pytest.raises(UserError) as whole:
+        read_log(pattern, options)
+    with pytest.raises(type(whole.value)) as partitioned:
+        read_partitioned(pattern, options, InProcess(), tmp_path / "scratch")
+    assert vars(partitioned.value) == vars(whole.value)
+    assert not list((tmp_path / "scratch").iterdir())
