@@ -20,6 +20,7 @@ MODEL_FILE = "model.json"
 LOADERS = {
     "decisions": "caseloom.runtimes.decisions.apply:load_decisions",
     "predictor": "caseloom.runtimes.prediction.model:load_predictor",
+    "durations": "caseloom.runtimes.durations.model:load_durations",
     "patterns": "caseloom.runtimes.patterns.apply:load_patterns",
 }
 

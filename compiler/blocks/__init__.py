@@ -10,6 +10,7 @@ KINDS = {
     "process": "A process model.",
     "decisions": "Mined rules at each choice of a process.",
     "predictor": "Predicts what a running case does next, and when it will be done.",
+    "durations": "Estimates of how long work will take.",
     "taxonomy": "A tree of values and the groups that hold them.",
     "patterns": "The stable patterns in a log's cases, or in a dataset's rows.",
 }

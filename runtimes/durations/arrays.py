@@ -1,0 +1,29 @@
+"""Arrays as fields of stored models. The JSON holds their names, and one safetensors file their numbers."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+Shelf = dict[str, NDArray[Any]]
+
+
+def _shelved(array: NDArray[Any], info: SerializationInfo[Shelf]) -> str:
+    name = str(len(info.context))
+    info.context[name] = np.ascontiguousarray(array)
+    return name
+
+
+def _fetched(value: NDArray[Any] | str, info: ValidationInfo[Shelf]) -> NDArray[Any]:
+    if not isinstance(value, str):
+        return value
+    if value not in info.context:
+        raise ValueError(f"there is no array {value}")
+    return info.context[value]
+
+
+Array = Annotated[NDArray[Any], PlainValidator(_fetched), PlainSerializer(_shelved)]

@@ -1,0 +1,131 @@
+"""Learns a duration model on the training rows, and scores it and its rivals on the held-out ones."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from ..errors import DataError, counted
+from ..logs import Dataset, Log
+from ..logs.reports import write_report
+from ..models.duration_options import DurationMetrics, DurationOptions, LogDurationOptions, MethodOptions, Svr
+from ..progress import report, track
+from ..results import Result
+from .arrays import Floats
+from .dataset_tasks import DatasetColumns, dataset_columns
+from .fitted import Fitted, training_rows
+from .intervals import calibrate
+from .log_tasks import LogColumns, log_columns
+from .methods import Learner
+from .model import DurationModel
+from .remaining import learn_outlook
+from .tasks import Examples
+
+_MAX_ERRORS = 2000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Durations(Result):
+    model: DurationModel
+    # A sample of the scored rows: `actual`, `estimate`, `low`, `high`.
+    errors: pl.DataFrame
+    # The chosen model, then those compared: `model`, `rmse`, `mae`.
+    scores: pl.DataFrame
+
+    def save(self, folder: Path) -> None:
+        self.model.save(folder)
+        write_report(self.errors, folder / "errors.csv")
+        write_report(self.scores, folder / "models.csv")
+
+
+def learn_durations(
+    source: Dataset | Log, options: DurationOptions | LogDurationOptions | None = None
+) -> Durations:
+    """A dataset takes `DurationOptions`, and a log `LogDurationOptions`."""
+    options = options or LogDurationOptions()
+    notes: list[str] = []
+    columns, training, scoring = _examples(source, options, notes)
+    learned = _complete(training, "learned from", notes)
+    scored = _complete(scoring, "scored", notes) if source.has_holdout else learned
+    rows = training_rows(learned, by_time=columns.by_time, seed=options.seed)
+    if not len(scored.target):
+        raise DataError("no held-out row has a duration", "filter out such rows, or choose another `holdout`")
+    notes += _caps(options, len(rows))
+
+    # The learners run side by side, and threads within their small matrix products would only get in the way.
+    with threadpool_limits(1, "blas"):
+        report("learning durations", 0)
+        learner = Learner(rows)
+        recipe = learner.recipe(options.model)
+        fitted = Fitted.of(recipe.estimator, rows)
+        has_outlook = isinstance(source, Log) and isinstance(columns, LogColumns) and not columns.target
+        model = DurationModel(
+            columns=columns,
+            fitted=fitted,
+            intervals=calibrate(fitted.bounded(recipe.checked), rows.checked_target),
+            outlook=learn_outlook(source.training, training, columns, fitted, options.seed)
+            if has_outlook
+            else None,
+        )
+        errors = model.estimates(scored.tasks).select(
+            pl.Series("actual", scored.target), "estimate", "low", "high"
+        )
+        compared = {
+            method: _scores(scored, Fitted.of(learner.recipe(method).estimator, rows).estimate(scored.tasks))
+            for method in track(options.compare, "comparing models")
+        }
+    rmse, mae = _scores(scored, errors["estimate"].to_numpy())
+    listed = {options.model: (rmse, mae)} | compared
+    return Durations(
+        metrics=DurationMetrics(
+            rmse=rmse,
+            mae=mae,
+            coverage=errors.select(pl.col("actual").is_between("low", "high").mean()).item(),
+            **{f"{method.kind}_rmse": scores[0] for method, scores in compared.items()},
+        ),
+        notes=(*notes, *(fitted.fallbacks(scored.tasks, "scored row") if source.has_holdout else ())),
+        scored_on_training=not source.has_holdout,
+        model=model,
+        errors=errors.filter(np.random.default_rng(options.seed).permutation(errors.height) < _MAX_ERRORS),
+        scores=pl.DataFrame(
+            [(method.kind, *scores) for method, scores in listed.items()],
+            ["model", "rmse", "mae"],
+            orient="row",
+        ),
+    )
+
+
+def _examples(
+    source: Dataset | Log, options: DurationOptions | LogDurationOptions, notes: list[str]
+) -> tuple[DatasetColumns | LogColumns, Examples, Examples]:
+    """With the examples to learn from, and those to score."""
+    if isinstance(source, Dataset) and isinstance(options, DurationOptions):
+        columns = dataset_columns(source, options, notes)
+        return columns, columns.examples(source, source.training), columns.examples(source, source.scoring)
+    if isinstance(source, Log) and isinstance(options, LogDurationOptions):
+        columns = log_columns(source, options, notes)
+        return columns, columns.examples(source.training), columns.examples(source.scoring)
+    raise TypeError("a dataset takes `DurationOptions`, and a log `LogDurationOptions`")
+
+
+def _complete(examples: Examples, use: str, notes: list[str]) -> Examples:
+    complete = examples.complete()
+    if lacking := len(examples.target) - len(complete.target):
+        notes.append(
+            f"{counted(lacking, 'row')} with no duration {'was' if lacking == 1 else 'were'} not {use}"
+        )
+    return complete
+
+
+def _caps(options: MethodOptions, size: int) -> list[str]:
+    caps = {each.max_rows for each in (options.model, *options.compare) if isinstance(each, Svr)}
+    return [
+        f"`svr` learned from a sample of {cap:,} of the {size:,} rows" for cap in sorted(caps) if cap < size
+    ]
+
+
+def _scores(scored: Examples, estimates: Floats) -> tuple[float, float]:
+    errors = scored.target - estimates
+    return float(np.sqrt(np.mean(errors**2))), float(np.mean(np.abs(errors)))

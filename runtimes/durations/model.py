@@ -1,0 +1,97 @@
+"""The stored model: estimates for new rows, and the remaining time of running cases."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import polars as pl
+import safetensors.numpy
+from pydantic import Field
+
+from ..errors import ModelError
+from ..logs.sources import Source
+from ..logs.states import States
+from ..models.base import Frozen
+from ..models.names import unused
+from ..notes import remark
+from ..storage import damaged, read_stored, store
+from .arrays import Floats, Shelf
+from .dataset_tasks import DatasetColumns
+from .fitted import Fitted
+from .history import History
+from .intervals import Intervals
+from .log_tasks import LogColumns
+from .remaining import Outlook
+from .steps import HOUR, predicted_steps
+from .tasks import Tasks
+from .training import PARTS
+
+_ARRAYS_FILE = "model.safetensors"
+
+
+class _Stored(Frozen):
+    arrays_sha256: str
+    fields: dict[str, Any]
+
+
+class DurationModel(Frozen):
+    columns: Annotated[DatasetColumns | LogColumns, Field(discriminator="kind")]
+    fitted: Fitted
+    intervals: Intervals
+    # Only for the durations of a log's activities.
+    outlook: Outlook | None = None
+
+    def apply(self, data: Source) -> pl.DataFrame:
+        """The rows or events, each with `estimate`, its 80% interval `low` to `high`, and its parts."""
+        rows, tasks = self.columns.read(data, needs_time=isinstance(self.fitted.estimator, History))
+        for note in self.fitted.fallbacks(tasks, "row"):
+            remark(note)
+        added = self.estimates(tasks)
+        moved = {name: unused(name, rows.columns) for name in added.columns if name in rows.columns}
+        for old, new in moved.items():
+            remark(f"the data has a column `{old}` of its own, which is now `{new}`")
+        return rows.rename(moved).hstack(added)
+
+    def estimates(self, tasks: Tasks) -> pl.DataFrame:
+        estimate, parts = self.fitted.explain(tasks)
+        low, high = map(self.fitted.bounded, self.intervals.around(estimate))
+        named = {f"{name}_part": part for name, part in zip(PARTS, parts, strict=True)}
+        return pl.DataFrame({"estimate": estimate, "low": low, "high": high} | named)
+
+    def remaining_seconds(self, states: States, suffixes: Sequence[Sequence[str]]) -> Floats:
+        """For each state, the work and the waiting of its suffix. Later events of the case play no part."""
+        if not self.outlook or not isinstance(self.columns, LogColumns):
+            raise ModelError(
+                "these durations are not those of a log's activities, so they add up to no remaining time",
+                "make the `durations` block from a log, and leave out `target`",
+                option="durations",
+            )
+        if not any(map(len, suffixes)):
+            return np.zeros(len(suffixes))
+        steps, owner = predicted_steps(states, suffixes)
+        hours = np.bincount(owner, self.outlook.hours(steps, self.columns, self.fitted), len(suffixes))
+        return np.maximum(hours * float(HOUR), 0)
+
+    def save(self, folder: Path) -> None:
+        shelf: Shelf = {}
+        fields = self.model_dump(mode="json", context=shelf)
+        content = safetensors.numpy.save(shelf)
+        store(folder, "durations", _Stored(arrays_sha256=hashlib.sha256(content).hexdigest(), fields=fields))
+        (folder / _ARRAYS_FILE).write_bytes(content)
+
+    @staticmethod
+    def load(folder: str | Path) -> "DurationModel":
+        try:
+            return load_durations(read_stored(Path(folder))[1], Path(folder))
+        except ValueError as error:
+            raise damaged(Path(folder)) from error
+
+
+def load_durations(model: dict[str, Any], folder: Path) -> DurationModel:
+    stored, path = _Stored.model_validate(model), folder / _ARRAYS_FILE
+    content = path.read_bytes() if path.is_file() else b""
+    if hashlib.sha256(content).hexdigest() != stored.arrays_sha256:
+        raise damaged(folder)
+    return DurationModel.model_validate(stored.fields, context=safetensors.numpy.load(content))
