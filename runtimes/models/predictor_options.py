@@ -17,7 +17,7 @@ class Lstm(Variant):
         default=5, ge=1, description="Training stops after this many epochs without a better validation loss."
     )
     dropout: float = Field(default=0.2, ge=0, lt=1, description="The share of values dropped in training.")
-    rate: float = Field(default=0.005, gt=0, le=1, description="The learning rate.")
+    rate: float = Field(default=0.01, gt=0, le=1, description="The learning rate.")
 
 
 class NGram(Variant):
@@ -31,9 +31,9 @@ class Boosted(Variant):
     """Gradient-boosted trees over the case's activities, times and attributes."""
 
     kind: Literal["boosted"] = "boosted"
-    rounds: int = Field(default=400, ge=1, le=10_000, description="The most trees for one outcome.")
-    leaves: int = Field(default=16, ge=2, le=1024, description="The most leaves in a tree.")
-    rate: float = Field(default=0.08, gt=0, le=1, description="The learning rate.")
+    rounds: int = Field(default=400, ge=1, le=10_000, description="The most trees for one next activity.")
+    leaves: int = Field(default=24, ge=2, le=1024, description="The most leaves in a tree.")
+    rate: float = Field(default=0.1, gt=0, le=1, description="The learning rate.")
 
 
 class PrefixTreeGuide(Variant):

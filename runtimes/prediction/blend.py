@@ -1,5 +1,6 @@
 """Mixes models of the next activity, with weights that are found on the validation cases."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,7 @@ from .prefix_tree import grow_tree
 from .trees import Trees, learn_trees
 from .walks import Walk, Walker
 
-_WALKERS = {"ngram": Counts, "network": Network, "lstm": Recurrent}
+_WALKERS: dict[str, Callable[[Arrays], Walker]] = {"ngram": Counts, "network": Network, "lstm": Recurrent}
 _ORDER = 6
 _SMOOTHING = 4.0
 # A model with a smaller weight is not worth running.
@@ -44,9 +45,7 @@ class Blend:
         return Trees(self.parts["trees"])
 
     def start(self, features: Features, rows: Indices) -> "BlendWalk":
-        walkers: dict[str, Walker] = {
-            name: kind(self.parts[name]) for name, kind in _WALKERS.items() if name in self.parts
-        }
+        walkers = {name: kind(self.parts[name]) for name, kind in _WALKERS.items() if name in self.parts}
         walks = {name: walker.start(features, rows) for name, walker in walkers.items()}
         shares = {
             name: self._trees.predict(features, rows) if name == "trees" else walks[name].probabilities
@@ -103,7 +102,7 @@ def learn_blend(lessons: Lessons, pool: Executor) -> tuple[Blend, bool]:
     counts = count_ngrams(lessons, lessons.rows, _ORDER, _SMOOTHING)
     parts = {"ngram": counts.arrays, "network": network.arrays, "trees": trees.arrays}
     blend = Blend(weights, {name: parts[name] for name in weights.first | weights.later})
-    return blend, _guide_helps(lessons, _mixed(first, weights.first))
+    return blend, guide_helps(lessons, _mixed(first, weights.first))
 
 
 def weigh(shares: dict[str, Floats], labels: Indices) -> dict[str, float]:
@@ -122,7 +121,7 @@ def weigh(shares: dict[str, Floats], labels: Indices) -> dict[str, float]:
     return {name: weight / sum(kept.values()) for name, weight in kept.items()}
 
 
-def _guide_helps(lessons: Lessons, probabilities: Floats) -> bool:
+def guide_helps(lessons: Lessons, probabilities: Floats) -> bool:
     """By a sign test, at two standard deviations."""
     rows = lessons.validation_rows
     tree = grow_tree(lessons, lessons.fit_rows, GUIDE_TOP)

@@ -18,13 +18,12 @@ _SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
     "max_bin": 127,
-    "feature_fraction": 0.6,
-    "min_data_in_leaf": 20,
+    "min_data_in_leaf": 15,
     "lambda_l2": 5,
-    "cat_smooth": 30,
+    "cat_smooth": 20,
     "cat_l2": 30,
     "max_cat_threshold": 16,
-    "min_data_per_group": 40,
+    "min_data_per_group": 30,
 }
 
 
@@ -61,10 +60,13 @@ def boost(
     *,
     extra: Floats | None = None,
     offsets: Doubles | None = None,
+    random_splits: bool = False,
+    column_share: float = 0.8,
 ) -> Fitted:
     """Finds the number of trees on the validation cases, and then learns that many from all.
 
-    `extra` holds further columns. The trees' scores are to be added to `offsets`.
+    `extra` holds further columns. The trees' scores are to be added to `offsets`. Each tree sees a
+    `column_share` of the columns.
     """
     import lightgbm
 
@@ -73,6 +75,8 @@ def boost(
         "objective": objective,
         "num_leaves": options.leaves,
         "learning_rate": options.rate,
+        "extra_trees": random_splits,
+        "feature_fraction": column_share,
         "seed": lessons.seed,
     }
 

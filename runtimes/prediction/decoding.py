@@ -1,10 +1,11 @@
 """Chooses the rest of many cases at once, greedily or as the consensus of samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
@@ -36,7 +37,7 @@ class _Branches:
     days: Doubles
     is_timed: Mask
     # The activities so far.
-    path: np.ndarray[tuple[int, ...], np.dtype[np.int16]]
+    path: NDArray[np.int16]
 
     def __getitem__(self, rows: Indices | Mask) -> "_Branches":
         return _Branches(**{name: values[rows] for name, values in vars(self).items()})
@@ -54,7 +55,7 @@ class Decoder:
 
     def decode(self, walk: Walk, first_step: Floats, nodes: Indices, room: Indices) -> Suffixes:
         """`first_step` stands in for the walk's own probabilities. `room` is the most steps for each case."""
-        cases, end = first_step.shape[0], first_step.shape[1] - 1
+        cases, end = len(first_step), len(first_step[0]) - 1
         shares = self.guided(first_step, nodes)
         following = shares.argmax(axis=1)
         shares = _given_next(shares, following, self.samples)
@@ -98,7 +99,7 @@ class Decoder:
         if self.tree:
             children.node[:] = self.tree.after(children.node, steps)
         path = np.column_stack([children.path, steps.astype(np.int16)])
-        return parents, steps, _Branches(**vars(children) | {"path": path})
+        return parents, steps, replace(children, path=path)
 
 
 @cache
@@ -128,14 +129,15 @@ def _choose(done: list[_Branches], following: Indices, end: int) -> Suffixes:
     fits = np.concatenate([each.path[:, 0] for each in done]) == following[case]
     # Within each case: those that start with the next activity, and the most sampled first.
     order = np.lexsort((-samples, ~fits, case))
-    texts, samples = [texts[place] for place in order.tolist()], samples[order]
+    places: list[int] = order.tolist()
+    texts, samples = [texts[place] for place in places], samples[order]
     bounds = np.searchsorted(case[order], np.arange(len(following) + 1)).tolist()
     fitting = np.bincount(case[fits], minlength=len(following)).tolist()
     chosen = [
         first + consensus(texts[first:last], samples[first:last], candidates)
         for (first, last), candidates in zip(pairwise(bounds), fitting, strict=True)
     ]
-    days = np.concatenate([each.days for each in done])[order[chosen]]
+    days = np.concatenate([each.days for each in done])[order][chosen]
     return Suffixes(following, [texts[place] for place in chosen], days)
 
 

@@ -87,7 +87,7 @@ def _require_bounded(log: Log) -> None:
     if length > MAX_CASE_LENGTH:
         raise LimitError(
             f"a case has {length:,} events, and a predictor takes {MAX_CASE_LENGTH:,}",
-            f"check the log's `case` column, or leave such cases out with `cases: length() <= {MAX_CASE_LENGTH}`",
+            f"check the log's `case` column, or filter with `cases: length() <= {MAX_CASE_LENGTH}`",
         )
 
 

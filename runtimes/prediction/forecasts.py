@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
 from ..logs.states import States
 from ..models.base import Frozen
@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from ..durations import DurationModel
 
 MAX_SUFFIX = 1_000
-# How many sampled suffixes grow at a time.
+# How many sampled suffixes, and cases, are worked on at a time.
 _BRANCHES = 16_384
+_MAX_CASES = 2_048
 
 
 class Settings(Frozen):
@@ -40,64 +41,101 @@ class Settings(Frozen):
     # The length of the longest training trace.
     longest: int
 
-    @property
-    def deadline_days(self) -> float | None:
-        return self.options.deadline.total_seconds() / DAY if self.options.deadline else None
+
+def deadline_days(options: PredictorOptions) -> float | None:
+    return options.deadline.total_seconds() / DAY if options.deadline else None
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """A row for each prefix. A time or chance that the model cannot tell is NaN."""
+    """A row for each prefix."""
 
     next: Indices
     probability: Doubles
     # As from `spelled`.
     suffixes: list[str]
-    remaining_days: Doubles
-    breach_probability: Doubles
+    # The LSTM's waits, summed along each suffix.
+    waits: Doubles
 
 
 @dataclass(frozen=True, eq=False)
 class Forecaster:
+    """Each method tells of the cases after the events `rows` and `idle` more days. What it cannot is NaN."""
+
     settings: Settings
-    # By name: those of the `Blend`, and "guide", "waits", "remaining" and "breach" if there are any.
+    # By name: those of the `Blend`, "overall", and any of "guide", "waits", "remaining" and "breach".
     parts: dict[str, Arrays]
     durations: "DurationModel | None" = None
 
     def forecast(
-        self, features: Features, rows: Indices, idle: Doubles | None = None, *, steps: int = MAX_SUFFIX
+        self, features: Features, rows: Indices, idle: Doubles, *, steps: int = MAX_SUFFIX
     ) -> Forecast:
-        """After the events `rows`, and `idle` more days. A suffix has at most `steps` activities."""
-        idle = np.zeros(len(rows)) if idle is None else idle
+        """A suffix has at most `steps` activities, and stops at the length of the longest training trace."""
         following, probability = np.zeros(len(rows), np.int64), np.zeros(len(rows))
-        suffixes, days = list[str](), np.zeros(len(rows))
+        suffixes, waits = list[str](), np.zeros(len(rows))
         decoder = self._decoder if steps > 1 else replace(self._decoder, samples=1)
         nodes = decoder.tree.nodes(features)[rows] if decoder.tree else np.full(len(rows), NOWHERE)
         room = np.clip(self.settings.longest - features.states.position[rows], 1, steps)
+        parts = chunks(np.arange(len(rows)), min(_BRANCHES // decoder.samples, _MAX_CASES))
         # One thread, so that sums come out the same on any number of cores.
         with threadpool_limits(1, "blas"):
-            size = min(_BRANCHES // decoder.samples, 2048)
-            for part in track(chunks(np.arange(len(rows)), size), "predicting"):
+            for part in track(parts, "predicting"):
                 walk = self._blend.start(features, rows[part])
                 shares = self._first_step(walk.probabilities, features.history.last[rows[part]], idle[part])
                 chosen = decoder.decode(walk, shares, nodes[part], room[part])
-                following[part], days[part] = chosen.next, chosen.days
+                following[part], waits[part] = chosen.next, chosen.days
                 probability[part] = shares[np.arange(len(part)), chosen.next]
                 suffixes += chosen.texts
-        ends = following == self.settings.vocabulary.end
+        return Forecast(following, probability, suffixes, waits)
+
+    def remaining_days(self, features: Features, rows: Indices, idle: Doubles, forecast: Forecast) -> Doubles:
+        trees, table = self._remaining, features.table(rows)
+        if self.durations:
+            states = States(features.states.log, features.states.case[rows], features.states.position[rows])
+            days = self.durations.remaining_seconds(states, self._timed_activities(forecast.suffixes)) / DAY
+        elif trees:
+            days = forecast.waits if "lstm" in self.parts else trees.days(table)
+        else:
+            return np.full(len(rows), np.nan)
+        if idle.any():
+            days = trees.after_idling(days, table, idle) if trees else np.maximum(days - idle, 0)
         has_stopped = stop_rows(features, self.settings.options.until)[rows] <= rows
-        days = self._remaining_days(features, rows, idle, suffixes, days)
-        return Forecast(
-            following,
-            probability,
-            suffixes,
-            np.where(ends | has_stopped, days * 0, days),
-            self._breach_probability(features, rows, idle, np.where(ends, 1 - probability, 1)),
+        return np.where(has_stopped | (forecast.next == self.settings.vocabulary.end), 0, days)
+
+    def breach_probability(
+        self, features: Features, rows: Indices, idle: Doubles, forecast: Forecast
+    ) -> Doubles:
+        deadline = deadline_days(self.settings.options)
+        if deadline is None:
+            return np.full(len(rows), np.nan)
+        chance = self._breach.probability(
+            features.table(rows), idle, deadline - features.elapsed[rows] - idle
         )
+        # A case that has probably ended can be late only if it has not.
+        chance *= np.where(forecast.next == self.settings.vocabulary.end, 1 - forecast.probability, 1)
+        stops = stop_rows(features, self.settings.options.until)[rows]
+        is_late = features.elapsed[np.minimum(stops, rows)] > deadline
+        return np.where(is_late | (stops <= rows), is_late, chance)
 
     def names(self, suffix: str) -> list[str]:
         activities = self.settings.vocabulary.activities
         return [activities[ord(letter)] for letter in suffix]
+
+    def _timed_activities(self, suffixes: list[str]) -> list[list[str]]:
+        until = self._decoder.until
+        return [
+            self.names(each if until is None else "".join(each.partition(chr(until))[:2]))
+            for each in suffixes
+        ]
+
+    def _first_step(self, shares: Floats, last: Indices, idle: Doubles) -> Floats:
+        if (waiting := idle > 0).any():
+            shares[waiting] = Waits(self.parts["waits"]).given_idle(
+                shares[waiting], last[waiting], idle[waiting]
+            )
+        # Of a case with no known activity, all that can be said is what is common.
+        shares[last == self.settings.vocabulary.end] = self.parts["overall"]["shares"]
+        return shares
 
     @cached_property
     def _blend(self) -> Blend:
@@ -112,51 +150,10 @@ class Forecaster:
             self.settings.vocabulary.activities.index(options.until) if options.until else None,
         )
 
-    def _first_step(self, shares: Floats, last: Indices, idle: Doubles) -> Floats:
-        if (waiting := idle > 0).any():
-            shares[waiting] = Waits(self.parts["waits"]).given_idle(
-                shares[waiting], last[waiting], idle[waiting]
-            )
-        # Of a case with no known activity, all that can be said is what is common.
-        shares[last == self.settings.vocabulary.end] = self.parts["overall"]["shares"]
-        return shares
-
     @cached_property
     def _remaining(self) -> Remaining | None:
         return Remaining(self.parts["remaining"]) if "remaining" in self.parts else None
 
-    def _remaining_days(
-        self, features: Features, rows: Indices, idle: Doubles, suffixes: list[str], summed: Doubles
-    ) -> Doubles:
-        """`summed` is the LSTM's waits along each suffix."""
-        if self.durations:
-            until = self._decoder.until
-            timed = (
-                suffixes if until is None else ["".join(each.partition(chr(until))[:2]) for each in suffixes]
-            )
-            states = States(features.states.log, features.states.case[rows], features.states.position[rows])
-            summed = self.durations.remaining_seconds(states, [self.names(each) for each in timed]) / DAY
-        elif not self._remaining:
-            return np.full(len(rows), np.nan)
-        elif "lstm" not in self.parts:
-            return self._remaining.days(features.table(rows), idle)
-        if self._remaining and idle.any():
-            return self._remaining.after_idling(summed, features.table(rows), idle)
-        return np.maximum(summed - idle, 0)
-
     @cached_property
     def _breach(self) -> Breach:
         return Breach(self.parts["breach"])
-
-    def _breach_probability(
-        self, features: Features, rows: Indices, idle: Doubles, goes_on: Doubles
-    ) -> Doubles:
-        deadline = self.settings.deadline_days
-        if deadline is None:
-            return np.full(len(rows), np.nan)
-        chance = self._breach.probability(
-            features.table(rows), idle, deadline - features.elapsed[rows] - idle
-        )
-        stops = stop_rows(features, self.settings.options.until)[rows]
-        is_late = features.elapsed[np.minimum(stops, rows)] > deadline
-        return np.where(is_late | (stops <= rows), is_late, chance * goes_on)

@@ -29,7 +29,8 @@ class History:
     def after(self, parents: Indices, activities: Indices) -> Self:
         recent = np.empty((len(parents), WINDOW), np.int16)
         recent[:, 0], recent[:, 1:] = activities, self.recent[parents, :-1]
-        counts = self.counts[parents] + (activities[:, None] == np.arange(self.counts.shape[1]))
+        counts, counted = self.counts[parents], np.flatnonzero(activities < self.counts.shape[1])
+        counts[counted, activities[counted]] += 1
         return type(self)(recent, counts)
 
 

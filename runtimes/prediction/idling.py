@@ -36,16 +36,17 @@ class Waits:
 
     def given_idle(self, probabilities: Floats, last: Indices, idle: Doubles) -> Floats:
         """By Bayes' rule among the activities. The cases are running, so idling makes no end more likely."""
-        classes = probabilities.shape[1]
+        classes: int = probabilities.shape[1]
         pairs = find(self.arrays["keys"], last[:, None] * classes + np.arange(classes - 1))
         rows, steps = np.nonzero(pairs != NOWHERE)
-        counts, longer = np.zeros((2, *pairs.shape))
+        counts, longer = np.zeros(pairs.shape), np.zeros(pairs.shape)
         counts[rows, steps] = self.arrays["counts"][pairs[rows, steps]]
         longer[rows, steps] = (self.arrays["quantiles"][pairs[rows, steps]] >= idle[rows, None]).mean(axis=1)
         longer *= counts
         # A rare pair is taken to wait as others do after the same activity.
         overall = (longer.sum(axis=1, keepdims=True) + 1) / (counts.sum(axis=1, keepdims=True) + 1)
-        likelihood = np.where(longer.any(axis=1, keepdims=True), (longer + overall) / (counts + 1), 1)
+        # Beyond the last quantiles, one long wait in training must not settle the matter.
+        likelihood = (longer + overall) / (counts + 1) + 1 / _QUANTILES
         ends = probabilities[:, -1:]
         onward = normalised((probabilities[:, :-1] * likelihood + 1e-30).astype(np.float32))
         return np.hstack([onward * (1 - ends), ends])

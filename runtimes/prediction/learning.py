@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
 from ..errors import DataError, counted
 from ..extras import require_extra
@@ -19,10 +19,10 @@ from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities
 from ..models.predictor_options import Boosted, Lstm, NGram, PredictorOptions, PrefixTreeGuide
 from ..results import Result
-from .arrays import DAY, Arrays
+from .arrays import Arrays
 from .blend import GUIDE_TOP, Blend, Weights, learn_blend, learn_boosted, single
 from .features import features_of
-from .forecasts import Settings
+from .forecasts import Settings, deadline_days
 from .idling import learn_waits
 from .lessons import Lessons
 from .model import PredictorModel, unknown_names
@@ -95,13 +95,11 @@ def _require_fit(log: Log, options: PredictorOptions) -> None:
 def _learn_parts(
     lessons: Lessons, options: PredictorOptions, pool: Executor
 ) -> tuple[Weights, dict[str, Arrays]]:
-    has_times, trees = lessons.features.states.log.has_times, Boosted()
-    if isinstance(options.model, Boosted):
-        trees = options.model
-    deadline = options.deadline.total_seconds() / DAY if options.deadline else None
+    has_times = lessons.features.states.log.has_times
+    deadline = deadline_days(options)
     jobs = {
-        "breach": pool.submit(learn_breach, lessons, deadline, trees) if deadline else None,
-        "remaining": pool.submit(learn_remaining, lessons, trees) if has_times else None,
+        "breach": pool.submit(learn_breach, lessons, deadline) if deadline else None,
+        "remaining": pool.submit(learn_remaining, lessons) if has_times else None,
     }
     blend, guide_helps = _learn_next(lessons, options, pool)
     parts = blend.parts | {name: part.arrays for name, job in jobs.items() if job and (part := job.result())}
@@ -144,9 +142,8 @@ def _about(model: PredictorModel, lessons: Lessons) -> list[str]:
             f"{'with' if 'guide' in model.parts else 'without'} the prefix tree"
         )
     if strays := lessons.outcomes.ends_without_until:
-        notes.append(
-            f"remaining time leaves out {counted(strays, 'training case')} that ended without `{options.until}`"
-        )
+        cases = counted(strays, "training case")
+        notes.append(f"remaining time leaves out {cases} that ended without `{options.until}`")
     if "waits" in model.parts and "remaining" not in model.parts and not model.durations:
         notes.append("no training case shows how long it took to finish, so there is no remaining time")
     return notes

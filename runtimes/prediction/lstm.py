@@ -55,7 +55,7 @@ class Recurrent:
 
 
 def _gate(scores: Floats) -> Floats:
-    return np.tanh(scores / 2) / 2 + np.float32(0.5)
+    return (np.tanh(scores / 2) / 2 + 0.5).astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)

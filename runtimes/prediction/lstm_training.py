@@ -5,13 +5,15 @@ One pass over a trace gives the loss of all its prefixes, and a batch holds trac
 """
 
 import copy
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from ..errors import ModelError
 from ..models.predictor_options import Lstm
@@ -23,8 +25,9 @@ from .lstm import Recurrent, event_inputs
 from .spreading import learn_spread
 
 # An epoch has about this many batches, each within these numbers of events.
-_BATCHES = 100
+_BATCHES = 200
 _BATCH_EVENTS = (64, 1024)
+_AVERAGED_STEPS = 100
 
 
 class Model(nn.Module):
@@ -42,8 +45,9 @@ class Model(nn.Module):
         return self.next(self.activity(shared)[0]), self.wait(self.time(shared)[0])[..., 0]
 
 
-def summed_loss(scores: Tensor, waits: Tensor, labels: Tensor, real_waits: Tensor) -> Tensor:
+def summed_loss(outputs: tuple[Tensor, Tensor], labels: Tensor, real_waits: Tensor) -> Tensor:
     """Cross-entropy plus the absolute error of the time, over the events that have a label."""
+    scores, waits = outputs
     entropy = nn.functional.cross_entropy(
         scores.flatten(0, -2), labels.flatten(), ignore_index=NOWHERE, reduction="sum"
     )
@@ -87,6 +91,23 @@ class Traces:
         return [grids[number] for number in random.permutation(len(grids))]
 
 
+def _adam(weights: list[Tensor], rate: float) -> Callable[[Tensor], None]:
+    """Takes a loss and makes a step. The class `Adam` would spend seconds on importing PyTorch's compiler."""
+    means, squares = ([torch.zeros_like(each) for each in weights] for _ in range(2))
+    steps = [torch.zeros((), device=each.device) for each in weights]
+    settings: dict[str, Any] = {"lr": rate, "beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.0}
+
+    def step(loss: Tensor) -> None:
+        slopes = list(torch.autograd.grad(loss, weights))
+        # The fused step divides by `grad_scale`, which here clips the gradient's norm to 1.
+        norm = nn.utils.get_total_norm(slopes, foreach=True).clamp(min=1)
+        with torch.no_grad():
+            state = (weights, slopes, means, squares, [], steps)
+            adam(*state, fused=True, grad_scale=norm, amsgrad=False, maximize=False, **settings)
+
+    return step
+
+
 @dataclass(frozen=True)
 class Epoch:
     validation_loss: float
@@ -97,7 +118,10 @@ def epochs(traces: Traces, options: Lstm) -> Iterator[Epoch]:
     """After each epoch, the running average of the weights, which is steadier than the last ones."""
     lessons, random = traces.lessons, np.random.default_rng(traces.lessons.seed)
     model = Model(traces.width, lessons.classes, options).to(traces.device)
-    optimiser = torch.optim.Adam(model.parameters(), options.rate, betas=(0.9, 0.99), fused=True)
+    # PyTorch's first weights suit dense inputs. Ours are mostly zeros, and would start too faint.
+    for layer, gain in ((model.shared, 5), (model.activity, 2), (model.time, 2)):
+        layer.get_parameter("weight_ih_l0").data.mul_(gain)
+    step = _adam(list(model.parameters()), options.rate)
     average = copy.deepcopy(model).eval().requires_grad_(False)
     pairs = list(zip(average.parameters(), model.parameters(), strict=True))
     events = int(np.clip(len(lessons.fit_rows) // _BATCHES, *_BATCH_EVENTS))
@@ -106,14 +130,14 @@ def epochs(traces: Traces, options: Lstm) -> Iterator[Epoch]:
     for _ in range(options.epochs):
         for grid in traces.batches(lessons.fit_rows, events, random):
             inputs, labels, waits = traces.tensors(grid)
-            optimiser.zero_grad()
-            (summed_loss(*model(inputs), labels, waits) / events).backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
-            optimiser.step()
+            step(summed_loss(model(inputs), labels, waits) / events)
             steps += 1
             for mean, weights in pairs:
-                mean.lerp_(weights.detach(), max(1 / _BATCHES, 8 / (steps + 7)))
-        losses = (summed_loss(*average(inputs), *truth) for inputs, *truth in map(traces.tensors, aside))
+                mean.lerp_(weights.detach(), max(1 / _AVERAGED_STEPS, 8 / (steps + 7)))
+        losses = (
+            summed_loss(average(inputs), labels, waits)
+            for inputs, labels, waits in map(traces.tensors, aside)
+        )
         yield Epoch(sum(map(float, losses)) / len(lessons.validation_rows), average)
 
 

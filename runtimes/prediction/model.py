@@ -17,10 +17,10 @@ from ..logs.sources import Source
 from ..models.base import Frozen
 from ..notes import remark
 from ..storage import damaged, store
-from .arrays import Arrays, Indices
+from .arrays import Arrays, Doubles, Indices
 from .as_of import log_as_of, read_moment
 from .features import Features, features_of
-from .forecasts import Forecaster, Settings
+from .forecasts import Forecast, Forecaster, Settings
 
 _ARRAYS_FILE = "model.safetensors"
 _DURATIONS_FOLDER = "durations"
@@ -36,25 +36,38 @@ class _Stored(Frozen):
 class PredictorModel(Forecaster):
     def apply(self, data: Source, *, as_of: str | datetime | None = None) -> pl.DataFrame:
         """A row for each case, right after its last event or else at the time `as_of` (ISO 8601)."""
+        features, rows, idle = self._running_cases(data, as_of)
+        forecast = self.forecast(features, rows, idle)
+        lists = {each: json.dumps(self.names(each), ensure_ascii=False) for each in set(forecast.suffixes)}
+        days = self.remaining_days(features, rows, idle, forecast)
+        chance = self.breach_probability(features, rows, idle, forecast)
+        return self._next_steps(features, forecast).with_columns(
+            suffix=pl.Series([lists[each] for each in forecast.suffixes]),
+            remaining_days=pl.Series(days.round(6), nan_to_null=True),
+            breach_probability=pl.Series(chance.round(6), nan_to_null=True),
+        )
+
+    def next_activities(self, data: Source, *, as_of: str | datetime | None = None) -> pl.DataFrame:
+        """Only the columns `case`, `next` and `probability` of `apply`, which is quicker."""
+        features, rows, idle = self._running_cases(data, as_of)
+        return self._next_steps(features, self.forecast(features, rows, idle, steps=1))
+
+    def _running_cases(self, data: Source, as_of: str | datetime | None) -> tuple[Features, Indices, Doubles]:
+        """With each case's last row, and its idle days."""
         reading, vocabulary = self.settings.reading, self.settings.vocabulary
         moment = None if as_of is None else read_moment(as_of, reading.options.zone)
         log = reread_log(data, reading, needed=[each.name for each in vocabulary.attributes])
-        log, idle = log_as_of(log, moment) if moment else (log, None)
+        log, idle = log_as_of(log, moment) if moment else (log, np.zeros(log.cases.height))
         features, rows = features_of(log, vocabulary), log.offsets[1:] - 1
         for note in unknown_names(features, rows):
             remark(note)
-        forecast = self.forecast(features, rows, idle)
-        lists = {each: json.dumps(self.names(each), ensure_ascii=False) for each in set(forecast.suffixes)}
-        return pl.DataFrame(
-            {
-                "case": log.cases["case"],
-                "next": pl.Series([*vocabulary.activities, None]).gather(forecast.next),
-                "probability": forecast.probability.round(4),
-                "suffix": [lists[each] for each in forecast.suffixes],
-                "remaining_days": forecast.remaining_days.round(6),
-                "breach_probability": forecast.breach_probability.round(6),
-            },
-            nan_to_null=True,
+        return features, rows, idle
+
+    def _next_steps(self, features: Features, forecast: Forecast) -> pl.DataFrame:
+        return features.states.log.cases.select(
+            "case",
+            next=pl.Series([*self.settings.vocabulary.activities, None]).gather(forecast.next),
+            probability=pl.Series(forecast.probability.round(4)),
         )
 
     def save(self, folder: Path) -> None:

@@ -21,7 +21,7 @@ _AHEAD = 4
 def history_inputs(history: History, ahead: Indices, classes: int) -> Floats:
     """`ahead` is how many of the activities came after the last real event."""
     older = min(classes, COUNTED)
-    codes = np.column_stack([history.recent[:, :_WINDOW], np.minimum(ahead, _AHEAD - 1)])
+    codes = np.column_stack([history.recent[:, :_WINDOW], np.minimum(ahead, _AHEAD - 1)]).astype(np.int64)
     flags = one_hot(codes, np.array([classes, *[older] * (_WINDOW - 1), _AHEAD]))
     counts = history.counts.astype(np.float32)
     return np.concatenate([flags, np.minimum(counts, 1), np.log1p(counts) / 2], axis=1, dtype=np.float32)

@@ -11,9 +11,9 @@ from .spreading import learn_spread
 
 _FIRST, _SECOND = 96, 64
 _BATCH = 256
-_RATE = 0.004
-_DECAY = 0.1
-_DROPOUT = 0.2
+_RATE = 0.005
+_DECAY = 0.2
+_DROPOUT = 0.15
 _MAX_ROUNDS = 30
 _PATIENCE = 2
 _MIN_GAIN = 0.001
@@ -40,7 +40,7 @@ def with_later_steps(lessons: Lessons, rows: Indices, random: np.random.Generato
     return Samples(np.append(rows, later), np.append(rows, later - random.integers(1, position[later])))
 
 
-class _Trainer:
+class Trainer:
     def __init__(self, lessons: Lessons) -> None:
         self.lessons, self.random = lessons, np.random.default_rng(lessons.seed)
         self.spread = learn_spread(lessons.features, lessons.features.numbers.shape[1])
@@ -117,7 +117,7 @@ class _Trainer:
 
 def learn_network(lessons: Lessons) -> tuple[Network, Samples, Floats]:
     """Also gives validation samples, with their probabilities from before the network saw them."""
-    trainer = _Trainer(lessons)
+    trainer = Trainer(lessons)
     aside = with_later_steps(lessons, lessons.validation_rows, trainer.random)
     watched = aside[trainer.random.permutation(len(aside.rows))[:_MAX_VALIDATED]]
     labels = lessons.outcomes.next[watched.rows]

@@ -7,7 +7,7 @@ from rapidfuzz.process import cpdist
 
 from ..models.predictor_options import PredictorMetrics
 from .arrays import NOWHERE, Doubles, Indices, Mask, spelled
-from .forecasts import Forecaster
+from .forecasts import Forecaster, deadline_days
 from .lessons import Lessons
 from .outcomes import Outcomes
 
@@ -20,7 +20,8 @@ def commonest_successors(lessons: Lessons) -> Indices:
     """For each activity's code. For any other, the commonest of all."""
     counts = np.zeros((lessons.classes, lessons.classes), np.int64)
     np.add.at(counts, (lessons.features.codes[lessons.rows], lessons.outcomes.next[lessons.rows]), 1)
-    return np.where(counts.any(axis=1), counts.argmax(axis=1), counts.sum(axis=0).argmax())
+    counts[~counts.any(axis=1)] = counts.sum(axis=0)
+    return counts.argmax(axis=1)
 
 
 def score_prefixes(
@@ -30,11 +31,14 @@ def score_prefixes(
     features, end = outcomes.features, outcomes.features.vocabulary.end
     has_suffix = _with_suffix(outcomes, notes)
     whole, brief = np.flatnonzero(has_suffix), np.flatnonzero(~has_suffix)
-    full, short = model.forecast(features, whole), model.forecast(features, brief, steps=1)
+    idle = np.zeros(len(has_suffix))
+    full = model.forecast(features, whole, idle[whole])
+    short = model.forecast(features, brief, idle[brief], steps=1)
     following = np.zeros(len(has_suffix), np.int64)
     similarity, error, chance = np.full((3, len(has_suffix)), np.nan)
-    following[whole], following[brief] = full.next, short.next
-    chance[whole], chance[brief] = full.breach_probability, short.breach_probability
+    for rows, forecast in ((whole, full), (brief, short)):
+        following[rows] = forecast.next
+        chance[rows] = model.breach_probability(features, rows, idle[rows], forecast)
     text = spelled(features.codes)
     real = [
         text[row + 1 : last + 1] for row, last in zip(whole.tolist(), outcomes.last_rows[whole], strict=True)
@@ -42,8 +46,10 @@ def score_prefixes(
     similarity[whole] = cpdist(
         full.suffixes, real, scorer=DamerauLevenshtein.normalized_similarity, dtype=np.float64
     )
-    error[whole] = np.abs(full.remaining_days - outcomes.remaining[whole])
-    is_labelled, deadline = outcomes.next != NOWHERE, model.settings.deadline_days
+    error[whole] = np.abs(
+        model.remaining_days(features, whole, idle[whole], full) - outcomes.remaining[whole]
+    )
+    is_labelled, deadline = outcomes.next != NOWHERE, deadline_days(model.settings.options)
     return pl.DataFrame(
         {
             "length": features.states.position,

@@ -13,56 +13,66 @@ from .idling import idle_samples
 from .lessons import Lessons
 from .trees import sigmoid
 
+_FOR_TIME, _FOR_BREACH = Boosted(leaves=64), Boosted(rate=0.05)
 # The weight of the belief that the trees' odds need no correction, in samples.
 _CALIBRATION_PRIOR = 20
-
-
-@dataclass(frozen=True, eq=False)
-class _Timed:
-    arrays: Arrays
-
-    @cached_property
-    def _booster(self) -> Booster:
-        return Booster(self.arrays["trees"])
-
-    def _scores(self, table: Floats, *extra: Doubles) -> Doubles:
-        return self._booster.predict(np.hstack([table, _columns(*extra)]))
 
 
 def _columns(*values: Doubles) -> Floats:
     return np.column_stack(values).astype(np.float32)
 
 
-class Remaining(_Timed):
-    def days(self, table: Floats, idle: Doubles) -> Doubles:
-        """The median, counted from the end of the idle time."""
-        return np.maximum(self._scores(table, idle), 0)
+@dataclass(frozen=True, eq=False)
+class Remaining:
+    """Two sets of trees for the median: one for right after an event, and one for any idle time."""
+
+    arrays: Arrays
+
+    @cached_property
+    def _boosters(self) -> dict[str, Booster]:
+        return {name: Booster(text) for name, text in self.arrays.items()}
+
+    def days(self, table: Floats) -> Doubles:
+        at_once = np.maximum(self._boosters["at_once"].predict(table), 0)
+        return (at_once + self._when_idle(table, np.zeros(len(table)))) / 2
 
     def after_idling(self, days: Doubles, table: Floats, idle: Doubles) -> Doubles:
-        """Moves another model's estimate as the trees' own moves. Their difference fades as time runs out."""
-        before, now = self.days(table, np.zeros(len(idle))), self.days(table, idle)
+        """Moves any model's estimate as the trees' own moves. Their difference fades as time runs out."""
+        before, now = self._when_idle(table, np.zeros(len(idle))), self._when_idle(table, idle)
         return np.maximum(now + (days - before) * np.minimum((now + 1e-9) / (before + 1e-9), 1), 0)
 
+    def _when_idle(self, table: Floats, idle: Doubles) -> Doubles:
+        return np.maximum(self._boosters["idle"].predict(np.hstack([table, _columns(idle)])), 0)
 
-def learn_remaining(lessons: Lessons, options: Boosted) -> Remaining | None:
+
+def learn_remaining(lessons: Lessons) -> Remaining | None:
     """None if no training case shows how long it took."""
     remaining = lessons.outcomes.remaining
     rows = np.flatnonzero(~np.isnan(remaining))
     if not len(rows):
         return None
+    at_once = boost(lessons, rows, remaining[rows], "l1", _FOR_TIME, random_splits=True)
     rows, idle = idle_samples(lessons, rows)
-    fitted = boost(lessons, rows, remaining[rows] - idle, "l1", options, extra=_columns(idle))
-    return Remaining({"trees": fitted.booster.text})
+    when_idle = boost(lessons, rows, remaining[rows] - idle, "l1", _FOR_TIME, extra=_columns(idle))
+    return Remaining({"at_once": at_once.booster.text, "idle": when_idle.booster.text})
 
 
-class Breach(_Timed):
+@dataclass(frozen=True, eq=False)
+class Breach:
+    arrays: Arrays
+
+    @cached_property
+    def _booster(self) -> Booster:
+        return Booster(self.arrays["trees"])
+
     def probability(self, table: Floats, idle: Doubles, left: Doubles) -> Doubles:
         """For cases that go on. `left` is the days from the end of the idle time to the deadline."""
         slope, shift = self.arrays["calibration"]
-        return np.where(left < 0, 1, sigmoid(slope * self._scores(table, idle, left) + shift))
+        scores = self._booster.predict(np.hstack([table, _columns(idle, left)]))
+        return np.where(left < 0, 1, sigmoid(slope * scores + shift))
 
 
-def learn_breach(lessons: Lessons, deadline: float, options: Boosted) -> Breach:
+def learn_breach(lessons: Lessons, deadline: float) -> Breach:
     breached = lessons.outcomes.breached(deadline)
     rows = np.flatnonzero(~np.isnan(breached))
     if not len(rows):
@@ -71,7 +81,7 @@ def learn_breach(lessons: Lessons, deadline: float, options: Boosted) -> Breach:
     rows, idle = idle_samples(lessons, rows)
     left = deadline - lessons.features.elapsed[rows] - idle
     rows, idle, left = (each[left >= 0] for each in (rows, idle, left))
-    fitted = boost(lessons, rows, breached[rows], "binary", options, extra=_columns(idle, left))
+    fitted = boost(lessons, rows, breached[rows], "binary", _FOR_BREACH, extra=_columns(idle, left))
     calibration = calibrate(fitted.scores, breached[rows[fitted.validation]])
     return Breach({"trees": fitted.booster.text, "calibration": calibration})
 
@@ -88,4 +98,4 @@ def calibrate(scores: Doubles, labels: Doubles) -> Doubles:
         slope = inputs.T @ (predicted - labels) + _CALIBRATION_PRIOR * (line - unchanged)
         curve = (inputs.T * (predicted * (1 - predicted))) @ inputs + _CALIBRATION_PRIOR * np.eye(2)
         line = line - np.clip(np.linalg.solve(curve, slope), -0.25, 0.25)
-    return line
+    return line.astype(np.float64)

@@ -54,8 +54,9 @@ def learn_trees(lessons: Lessons, options: Boosted, pool: Executor) -> tuple[Tre
         labels = (following[rows] == code).astype(np.float64)
         if min(labels.sum(), len(rows) - labels.sum()) < _MIN_SAMPLES:
             return None
+        offsets = _logit(shares[_in_doubt(shares)])
         return rows, boost(
-            lessons, rows, labels, "binary", options, offsets=_logit(shares[_in_doubt(shares)])
+            lessons, rows, labels, "binary", options, offsets=offsets, random_splits=True, column_share=0.4
         )
 
     arrays, aside = dict(counts.arrays), lessons.validation_rows
