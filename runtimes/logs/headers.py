@@ -54,20 +54,34 @@ def respelled(headers: Sequence[str], known: Collection[str]) -> dict[str, str]:
 def table_below(headers: Sequence[str | None], body: pl.DataFrame, file: str, titles: int) -> Raw:
     """`body` has a column of text for each header, and the line numbers."""
     names = clean_headers(headers, file)
-    cells = [name for name in body.columns if name != LINE]
-    body = body.with_columns(pl.col(cells).str.strip_chars().replace("", None))
-    body = body.filter(pl.any_horizontal(pl.col(cells).is_not_null()))
+    cells = [each for each in body if each.name != LINE]
+    written = [(header or "").strip() for header in headers]
     notes = [f"left out {counted(titles, 'line')} above the header of `{file}`"] if titles else []
-    same = [
-        pl.col(cell).eq_missing((header or "").strip() or None)
-        for cell, header in zip(cells, headers, strict=True)
-    ]
-    rows = body.filter(~pl.all_horizontal(same)) if len(cells) > 1 else body
-    if repeats := body.height - rows.height:
-        notes.append(f"left out {counted(repeats, 'repeated header')} in `{file}`")
+    empty = _rows_holding(cells, [""] * len(cells))
+    repeats = _rows_holding(cells, written) if len(cells) > 1 else empty.clear()
+    if len(repeats):
+        notes.append(f"left out {counted(len(repeats), 'repeated header')} in `{file}`")
     kept = [
-        rows[cell].alias(name)
-        for cell, header, name in zip(cells, headers, names, strict=True)
-        if (header or "").strip() or rows[cell].null_count() < rows.height
+        cell.alias(name)
+        for cell, header, name in zip(cells, written, names, strict=True)
+        if header or len(_rows_holding([cell], [""])) < len(cell)
     ]
-    return Raw(pl.DataFrame([*kept, rows[LINE]]), [file], notes=notes)
+    rows = pl.DataFrame([*kept, body[LINE]])
+    if len(empty) or len(repeats):
+        rows = rows.filter(
+            pl.repeat(True, rows.height, eager=True).scatter(pl.concat([empty, repeats]), False)
+        )
+    return Raw(rows, [file], notes=notes)
+
+
+def _rows_holding(columns: list[pl.Series], texts: list[str]) -> pl.Series:
+    """The numbers of the rows with just these cells. The first column rules out nearly all."""
+    rows = None
+    for column, text in zip(columns, texts, strict=True):
+        cells = column if rows is None else column.gather(rows)
+        matches = cells.str.contains(rf"^\s*{pl.escape_regex(text)}\s*$").fill_null(not text)
+        rows = matches.arg_true() if rows is None else rows.filter(matches)
+        if rows.is_empty():
+            break
+    assert rows is not None
+    return rows

@@ -58,8 +58,8 @@ def _in_case_order(events: pl.DataFrame) -> pl.DataFrame:
     events.hstack([events.select(pl.col(ROW).min().over("case").alias(FIRST_ROW)).to_series()], in_place=True)
     keys = [FIRST_ROW, *(["time"] if "time" in events.columns else [])]
     first, time = pl.col(FIRST_ROW), pl.col(keys[-1])
-    follows = (first > first.shift()) | ((first == first.shift()) & (time >= time.shift()))
-    if events.select(follows.slice(1).fill_null(False).all()).item():
+    follows = (first > first.shift()) | (time >= time.shift())
+    if events[FIRST_ROW].is_sorted() and events.select(follows.slice(1).fill_null(False).all()).item():
         return events
-    order = events.select(pl.arg_sort_by(*keys, ROW, nulls_last=True)).to_series()
+    order = events.select(pl.arg_sort_by(keys, nulls_last=True, maintain_order=True)).to_series()
     return pl.DataFrame([events.drop_in_place(name).rechunk().gather(order) for name in events.columns])

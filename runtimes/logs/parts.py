@@ -93,7 +93,7 @@ def _find(
     if marked.is_empty():
         return None
     at = marked[frame[ROW].gather(marked).arg_min() or 0]
-    return frame[ROW][at], frame[FILE][at], frame[LINE][at], str(frame[name][at]), len(marked)
+    return frame[ROW][at], frame[FILE][at], frame[LINE][at], str(frame[name][at]).strip(), len(marked)
 
 
 def distinct(parts: Parts, name: str) -> list[str]:

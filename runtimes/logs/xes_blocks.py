@@ -14,6 +14,7 @@ from .limits import MAX_LINE, require_modest_table
 from .raw import HIDDEN, LINE
 
 TRACE = f"{HIDDEN}trace"
+TRACE_END = b"</trace>"
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
 _SPACE = r"(?:[ \t\n]|\r\n)*"
 _TEXT = rf'"(?:[^"&\x00-\x1f\x{{fffe}}\x{{ffff}}]|{"|".join(_ENTITIES)})*"'
@@ -34,7 +35,9 @@ class Block:
 
 
 def read_plain_traces(data: bytes, file: str) -> Block | None:
-    """`data` is UTF-8, and starts and ends outside a trace."""
+    """The result holds if `data` is UTF-8 and starts between two traces."""
+    if not data.endswith(TRACE_END):
+        return None
     try:
         pieces = pl.Series([data]).cast(pl.String).str.split("<").explode()
     except pl.exceptions.PolarsError:
@@ -95,6 +98,6 @@ class _Attributes:
         cells = np.full((len(used), len(opening)), len(self.values) - 1, np.uint32)
         cells[place[keys], np.repeat(np.arange(len(opening)), counts)] = codes
         return [
-            self.values.gather(row).alias(self.keys[key])
+            self.values.gather(pl.Series(row)).alias(self.keys[key])
             for key, row in zip(used.tolist(), cells, strict=True)
         ]

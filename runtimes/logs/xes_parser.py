@@ -1,9 +1,10 @@
 """Parses an XES stream into a frame of events and a frame of traces. Entities are never resolved."""
 
 import shlex
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import BinaryIO
 from xml.parsers import expat
 
@@ -12,12 +13,12 @@ import polars as pl
 from ..errors import DataError, LimitError
 from .limits import MAX_LINE, MAX_XML_DEPTH, require_few_columns, require_modest_table, too_long
 from .raw import HIDDEN, LINE
-from .xes_blocks import TRACE, read_plain_traces
+from .xes_blocks import TRACE, TRACE_END, Block, read_plain_traces
 
 _CHUNK_BYTES = 1 << 22
 _FEED_BYTES = 1 << 16
 _BATCH_ROWS = 50_000
-_END = b"</trace>"
+_THREADS = min(4, pl.thread_pool_size())
 
 
 class _Rows:
@@ -83,38 +84,31 @@ class XesParser:
         self._expat.EntityDeclHandler = self._entity
 
     def parse(self, stream: BinaryIO) -> tuple[pl.DataFrame, pl.DataFrame]:
-        rest = b""
-        for chunk in _chunks(stream):
-            rest += chunk
-            if not self._is_between_traces() and (first := rest.find(_END)) >= 0:
-                self._feed(rest[: first + len(_END)])
-                rest = rest[first + len(_END) :]
-            last = rest.rfind(_END)
-            cut = len(rest) if last < 0 else last + len(_END)
-            if last < 0 or not self._read_at_once(rest[:cut]):
-                self._feed(rest[:cut])
-            rest = rest[cut:]
-        self._feed(rest)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            # A few pieces are read ahead, in the hope that they are plain.
+            coming = ((piece, pool.submit(read_plain_traces, piece, self.file)) for piece in _pieces(stream))
+            waiting = deque(islice(coming, _THREADS))
+            while waiting:
+                piece, reading = waiting.popleft()
+                waiting.extend(islice(coming, 1))
+                if self._is_between_traces() and self._may_spare and (block := reading.result()):
+                    self._add(block)
+                else:
+                    self._feed(piece)
         self._parse(b"")
         return self._events.frame(), self._traces.frame()
 
     def _is_between_traces(self) -> bool:
         """True only if the last bytes that expat got were really a trace's end, and not in a comment."""
-        return self._last_trace_end == self._fed - len(_END) > 0
+        return self._last_trace_end == self._fed - len(TRACE_END) > 0
 
-    def _read_at_once(self, data: bytes) -> bool:
-        if not self._is_between_traces():
-            return False
+    def _add(self, block: Block) -> None:
         self._events.pack()
         self._traces.pack()
-        block = read_plain_traces(data, self.file) if self._may_spare else None
-        if block is None:
-            return False
         events = block.events.with_columns(pl.col(LINE) + self._line(), pl.col(TRACE) + self._traces.height)
         self._events.add(events, block.values)
         self._traces.add(block.traces, block.values)
         self._spared_lines += block.lines
-        return True
 
     def _feed(self, data: bytes) -> None:
         for offset in range(0, len(data), _FEED_BYTES):
@@ -200,13 +194,15 @@ class XesParser:
         raise DataError(f"`{self.file}` declares the entity `{name}`; XES logs with entities are not read")
 
 
-def _chunks(stream: BinaryIO) -> Iterator[bytes]:
-    """Each chunk is unpacked while the one before it is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(stream.read, _CHUNK_BYTES)
-        while chunk := coming.result():
-            coming = pool.submit(stream.read, _CHUNK_BYTES)
-            yield chunk
+def _pieces(stream: BinaryIO) -> Iterator[bytes]:
+    """The file, cut after the ends of traces where there are any. The first piece holds just one."""
+    head, end, rest = stream.read(_CHUNK_BYTES).partition(TRACE_END)
+    yield head + end
+    while chunk := rest + stream.read(_CHUNK_BYTES):
+        last = chunk.rfind(TRACE_END)
+        cut = len(chunk) if last < 0 else last + len(TRACE_END)
+        yield chunk[:cut]
+        rest = chunk[cut:]
 
 
 def _keys(written: str) -> tuple[str, ...]:
