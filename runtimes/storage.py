@@ -22,6 +22,7 @@ LOADERS = {
     "predictor": "caseloom.runtimes.prediction.model:load_predictor",
     "durations": "caseloom.runtimes.durations.model:load_durations",
     "patterns": "caseloom.runtimes.patterns.apply:load_patterns",
+    "network": "caseloom.runtimes.networks.network:load_network",
 }
 
 

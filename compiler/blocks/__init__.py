@@ -13,6 +13,7 @@ KINDS = {
     "durations": "Estimates of how long work will take.",
     "taxonomy": "A tree of values and the groups that hold them.",
     "patterns": "The stable patterns in a log's cases, or in a dataset's rows.",
+    "network": "A Bayesian network: which factors drive which.",
 }
 
 

@@ -1,0 +1,48 @@
+from collections.abc import Iterator, Mapping
+
+from ...runtimes.models.network_knowledge import knowledge_conflicts
+from ...runtimes.models.network_options import NetworkMetrics, NetworkOptions, QueryMetrics, QueryOptions
+from ...runtimes.models.network_queries import query_conflicts
+from ..diagnostics import Code, Diagnostic
+from ..ir import Block
+from .form import Form, Target
+
+_WRITERS = "caseloom.compiler.exporters.networks"
+_TARGETS = {
+    "xmlbif": Target(f"{_WRITERS}:write_xmlbif", "`network.xml`, with every name as it is."),
+    "bif": Target(
+        f"{_WRITERS}:write_bif", "`network.bif`, with plain identifiers and the names as properties."
+    ),
+    "hugin": Target(f"{_WRITERS}:write_hugin", "`network.net`, in Hugin's NET language."),
+    "dot": Target(f"{_WRITERS}:write_dot", "`network.dot`, the graph by tiers, for Graphviz."),
+}
+
+
+def _verify(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnostic]:
+    options = block.options
+    assert isinstance(options, QueryOptions)
+    knowledge = knowledge_conflicts(options) if isinstance(options, NetworkOptions) else ()
+    for found in (*knowledge, *query_conflicts(options)):
+        related = tuple((block.span_of(place), words) for place, words in found.others)
+        code = Code.CONFLICT if related else Code.WRONG_VALUE
+        yield Diagnostic(code, block.span_of(found.place), found.message, found.hint, related)
+
+
+FORMS = (
+    Form(
+        "dataset",
+        NetworkOptions,
+        NetworkMetrics,
+        "caseloom.runtimes.networks:learn_network",
+        targets=_TARGETS,
+        verify=_verify,
+    ),
+    Form(
+        "file",
+        QueryOptions,
+        QueryMetrics,
+        "caseloom.runtimes.networks:import_network",
+        targets=_TARGETS,
+        verify=_verify,
+    ),
+)

@@ -1,0 +1,12 @@
+"""Names for the kinds of array that the network code passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+# States as numbers, with a row for each variable and a column for each record.
+Codes = NDArray[np.int16]
+GAP = -1
+# A graph is a square matrix of these, indexed `[tail, head]`.
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]

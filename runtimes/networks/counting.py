@@ -1,0 +1,254 @@
+# pyright: basic
+"""Scores a variable's parents, and every set that differs from them by one. Both searches rest on this."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+from .arrays import Codes
+from .rules import MAX_CELLS, Rules
+from .scores import Score
+
+# Up to this many cells, counting with bit sets beats a pass over the rows.
+_BIT_CELLS = 256
+# Every term is a multiple of 1 / _GRID. So sums are exact, and equivalent graphs tie exactly.
+_GRID = float(1 << 16)
+
+
+class Counter(NamedTuple):
+    """Complete rows, the rules for parents, and room to work in."""
+
+    codes: np.ndarray
+    sizes: np.ndarray
+    # A bit set of rows, and their number, for each state. Those of variable `v` start at `first_bits[v]`.
+    bits: np.ndarray
+    first_bits: np.ndarray
+    totals: np.ndarray
+    # `free[head, tail]`: whether a search may add and remove this arc.
+    free: np.ndarray
+    max_parents: int
+    # What a row counts for: less than 1 if it is one of several completions of the same record.
+    weight: float
+    # As in `Score`.
+    prior: float
+    penalty: float
+    arc_cost: float
+    n_log_n: np.ndarray
+    masks: np.ndarray
+    cell_of_row: np.ndarray
+    table: np.ndarray
+    changed: np.ndarray
+
+
+def make_counter(codes: Codes, sizes: np.ndarray, rules: Rules, score: Score, copies: int = 1) -> Counter:
+    """`codes` has a row for each variable, and holds each record `copies` times."""
+    rows = codes.shape[1]
+    first_bits = np.concatenate([[0], np.cumsum(sizes)])
+    bits = _bit_sets(first_bits[-1], rows)
+    packed = bits.view(np.uint8)
+    for column, size, first in zip(codes, sizes, first_bits, strict=False):
+        states = np.arange(size, dtype=codes.dtype)[:, None]
+        packed[first : first + size, : -(-rows // 8)] = np.packbits(column == states, axis=1)
+    counts = np.arange(rows + 1) / copies
+    return Counter(
+        codes=np.ascontiguousarray(codes),
+        sizes=sizes,
+        bits=bits,
+        first_bits=first_bits,
+        totals=np.bitwise_count(bits).sum(axis=1, dtype=np.int64),
+        free=np.array(rules.free.T, order="C"),
+        max_parents=rules.max_parents,
+        weight=1 / copies,
+        **_prices(score),
+        n_log_n=np.round(counts * np.log(np.where(counts > 0, counts, 1)) * _GRID) / _GRID,
+        masks=_bit_sets(_BIT_CELLS, rows),
+        cell_of_row=np.empty(rows, np.uint32),
+        table=np.empty(MAX_CELLS, np.int64),
+        changed=np.empty(MAX_CELLS, np.int64),
+    )
+
+
+def rescored(counter: Counter, score: Score) -> Counter:
+    return counter._replace(**_prices(score))
+
+
+def _prices(score: Score) -> dict[str, float]:
+    return {
+        "prior": float(score.prior),
+        "penalty": round(score.per_parameter * _GRID) / _GRID,
+        "arc_cost": round(score.per_arc * _GRID) / _GRID,
+    }
+
+
+def graph_score(counter: Counter, arcs: np.ndarray) -> float:
+    """Only for comparing graphs: it differs from the reported score by a constant."""
+    gains = np.empty(len(arcs))
+    return sum(
+        score_changes(counter, child, column.copy(), gains, np.inf) for child, column in enumerate(arcs.T)
+    )
+
+
+def _bit_sets(count: int, rows: int) -> np.ndarray:
+    """Empty sets, aligned and padded for vector instructions, which halves the time to count."""
+    block = 32 if rows > 4096 else 1
+    words = -(-rows // (64 * block)) * block
+    memory = np.zeros(count * words + 8, np.uint64)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + count * words].reshape(count, words)
+
+
+@intrinsic
+def _popcount(_, word):
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _in_both(one, first, other, second):
+    count = 0
+    for word in range(one.shape[1]):
+        count += _popcount(one[first, word] & other[second, word])
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _table_score(table, cells, size, n_log_n, penalty, prior, weight):
+    """The table has the `size` states of the child side by side."""
+    score = 0.0
+    for start in range(0, cells, size):
+        total = 0
+        for cell in range(start, start + size):
+            total += table[cell]
+            if prior == 0:
+                score += n_log_n[table[cell]]
+            elif table[cell]:
+                score += _log_rising(prior / cells, table[cell] * weight)
+        if prior == 0:
+            score -= n_log_n[total] + penalty * (size - 1)
+        elif total:
+            score -= _log_rising(prior / (cells // size), total * weight)
+    return score
+
+
+@njit(cache=True, nogil=True)
+def _log_rising(start, count):
+    return math.floor((math.lgamma(start + count) - math.lgamma(start)) * _GRID + 0.5) / _GRID
+
+
+@njit(cache=True, nogil=True)
+def _split_masks(masks, cells, bits, first, size):
+    """Splits each cell's rows by one more variable, which varies slowest."""
+    for state in range(size - 1, -1, -1):
+        for cell in range(cells):
+            source, target, of_state = masks[cell], masks[state * cells + cell], bits[first + state]
+            if state:
+                for word in range(len(source)):
+                    target[word] = source[word] & of_state[word]
+            else:
+                for word in range(len(source)):
+                    source[word] &= of_state[word]
+
+
+@njit(cache=True, nogil=True)
+def _number_rows(codes, sizes, child, is_parent, cell_of_row):
+    cells = sizes[child]
+    for row in range(len(cell_of_row)):
+        cell_of_row[row] = codes[child, row]
+    for parent in range(len(sizes)):
+        if is_parent[parent]:
+            for row in range(len(cell_of_row)):
+                cell_of_row[row] += cells * codes[parent, row]
+            cells *= sizes[parent]
+
+
+@njit(cache=True, nogil=True)
+def score_changes(counter, child, is_parent, gains, wanted):
+    """The family's score. `gains[v]` becomes what adding or dropping `v` gains.
+
+    That is -inf for a change that is not allowed, or for a new parent that cannot gain `wanted`.
+    """
+    codes, sizes, bits, first_bits, totals, free, max_parents, weight, prior, penalty, arc_cost = counter[:11]
+    n_log_n, masks, cell_of_row, table, changed = counter[11:]
+    size = cells = sizes[child]
+    parents = 0
+    for other in range(len(sizes)):
+        if is_parent[other]:
+            cells *= sizes[other]
+            parents += 1
+
+    numbered = cells > _BIT_CELLS
+    if numbered:
+        _number_rows(codes, sizes, child, is_parent, cell_of_row)
+        for cell in range(cells):
+            table[cell] = 0
+        for row in range(len(cell_of_row)):
+            table[cell_of_row[row]] += 1
+    else:
+        for state in range(size):
+            for word in range(bits.shape[1]):
+                masks[state, word] = bits[first_bits[child] + state, word]
+        stride = size
+        for other in range(len(sizes)):
+            if is_parent[other]:
+                _split_masks(masks, stride, bits, first_bits[other], sizes[other])
+                stride *= sizes[other]
+        for cell in range(cells):
+            table[cell] = _in_both(masks, cell, masks, cell)
+    score = _table_score(table, cells, size, n_log_n, penalty, prior, weight)
+    cost = penalty * (cells - cells // size)
+    # A new parent can at best explain all that is left to explain.
+    unexplained = -score - cost if prior == 0 else -score
+    filled = largest = 0
+    for cell in range(cells):
+        filled += table[cell] > 0
+        largest = cell if table[cell] > table[largest] else largest
+
+    stride = size
+    for other in range(len(sizes)):
+        gains[other] = -np.inf
+        states = sizes[other]
+        if is_parent[other]:
+            stride *= states
+        if not free[child, other]:
+            continue
+        if is_parent[other]:
+            new_cells, inner = cells // states, stride // states
+            for cell in range(new_cells):
+                changed[cell] = 0
+                for state in range(states):
+                    changed[cell] += table[cell // inner * stride + state * inner + cell % inner]
+        else:
+            new_cells = cells * states
+            if parents >= max_parents or new_cells > MAX_CELLS:
+                continue
+            if unexplained - cost * (states - 1) - arc_cost < wanted:
+                continue
+            if cells <= _BIT_CELLS and filled * (states - 1) <= _BIT_CELLS:
+                # The first state and the largest cell follow by subtraction.
+                for cell in range(cells):
+                    changed[cell] = table[cell]
+                for state in range(1, states):
+                    of_state = first_bits[other] + state
+                    rest = totals[of_state]
+                    for cell in range(cells):
+                        count = (
+                            _in_both(masks, cell, bits, of_state) if changed[cell] and cell != largest else 0
+                        )
+                        changed[state * cells + cell] = count
+                        changed[cell] -= count
+                        rest -= count
+                    changed[state * cells + largest] = rest
+                    changed[largest] -= rest
+            else:
+                if not numbered:
+                    _number_rows(codes, sizes, child, is_parent, cell_of_row)
+                    numbered = True
+                for cell in range(new_cells):
+                    changed[cell] = 0
+                for row in range(len(cell_of_row)):
+                    changed[np.uint32(codes[other, row] * cells + cell_of_row[row])] += 1
+        gains[other] = _table_score(changed, new_cells, size, n_log_n, penalty, prior, weight) - score
+        gains[other] += arc_cost if is_parent[other] else -arc_cost
+    return score - arc_cost * parents

@@ -1,0 +1,106 @@
+"""Learns a graph and its tables from coded rows."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..models.network_options import NetworkOptions
+from ..progress import report
+from .arrays import GAP, Codes, Flags, Floats
+from .counting import graph_score, make_counter, rescored
+from .gaps import GapInference, distinct_rows
+from .graphs import parents_of
+from .hill_climb import hill_climb
+from .orders import OrderSearch
+from .parameters import Fit, count_families, fit_tables, likelihood_of
+from .rules import Rules
+from .scores import Score, named_score
+
+# Structural EM completes each record so often that there are about this many rows, within a limit.
+_COMPLETED_ROWS, _MAX_COPIES = 20_000, 64
+_MAX_ROUNDS = 12
+_UPSETS_PER_VARIABLE, _MIN_UPSETS = 2, 60
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    arcs: Flags
+    fit: Fit
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    sizes: list[int]
+    rules: Rules
+    options: NetworkOptions
+
+    def learn(self, codes: Codes) -> Learned:
+        upsets = max(_UPSETS_PER_VARIABLE * len(codes), _MIN_UPSETS)
+        return self._learn(codes, np.random.default_rng(self.options.seed), upsets)
+
+    def confidence(self, codes: Codes) -> Floats:
+        """For each pair, the share of resamples whose network links the two, either way."""
+        rows, places, _ = distinct_rows(codes)
+        places, total = np.sort(places), self.options.bootstrap
+
+        def relearn(number: int) -> Flags:
+            random = np.random.default_rng([self.options.seed, number + 1])
+            sample = np.ascontiguousarray(rows[random.choice(places, len(places))].T)
+            return self._learn(sample, random, len(codes) // 2).arcs
+
+        links = np.zeros(self.rules.free.shape)
+        # The kernels release the interpreter's lock, which pays only if they run for long.
+        with ThreadPoolExecutor(os.cpu_count() if len(places) > 2000 else 1) as pool:
+            for done, arcs in enumerate(pool.map(relearn, range(total))):
+                report("resampling", done / total)
+                links += arcs | arcs.T
+        return links / total
+
+    def _learn(self, codes: Codes, random: np.random.Generator, upsets: int) -> Learned:
+        if codes.min() != GAP:
+            return self._fitted(self._search(codes, 1, self.rules.required, random, upsets), codes)
+        # Structural EM: the network so far fills the gaps, and the filled rows give the next network.
+        copies = min(-(-_COMPLETED_ROWS // codes.shape[1]), _MAX_COPIES)
+        distinct, places, _ = distinct_rows(codes)
+        rows = distinct[np.sort(places)]
+        best = self._fitted(self.rules.required, codes)
+        for _ in range(_MAX_ROUNDS):
+            inference = GapInference(parents_of(best.arcs), self.sizes, rows)
+            filled = inference.infer(best.fit.tables, copies=copies, random=random).draws
+            arcs = self._search(np.ascontiguousarray(filled.T), copies, best.arcs, random, upsets)
+            if (arcs == best.arcs).all() or (found := self._fitted(arcs, codes)).score <= best.score:
+                break
+            best = found
+        return best
+
+    def _score(self, rows: int, name: str | None = None) -> Score:
+        return named_score(name or self.options.score, rows, len(self.sizes), self.options.prior)
+
+    def _search(
+        self, codes: Codes, copies: int, start: Flags, random: np.random.Generator, upsets: int
+    ) -> Flags:
+        rules, options, rows = self.rules, self.options, codes.shape[1] // copies
+        counter = make_counter(codes, np.array(self.sizes), rules, self._score(rows), copies)
+        climbed = hill_climb(counter, rules, start)
+        if options.search == "hill_climb":
+            return climbed
+        floor = graph_score(counter, climbed)
+        arcs = hill_climb(counter, rules, OrderSearch(counter, rules, random).run(start, upsets))
+        if graph_score(counter, arcs) <= floor:
+            return climbed
+        if options.refine and options.score == "mutual_information":
+            refined = hill_climb(rescored(counter, self._score(rows, "modified_aic")), rules, arcs)
+            # The margin is far above the rounding of the counter's terms.
+            if graph_score(counter, refined) > floor + 0.1:
+                return refined
+        return arcs
+
+    def _fitted(self, arcs: Flags, codes: Codes) -> Learned:
+        fit = fit_tables(parents_of(arcs), self.sizes, codes, self.options.prior)
+        # The expected counts treat the gaps as seen. This takes that back (Cheeseman and Stutz).
+        unseen = fit.likelihood - likelihood_of(fit.counts, fit.tables)
+        margins = count_families([()] * len(codes), self.sizes, codes)
+        return Learned(arcs, fit, self._score(codes.shape[1]).of(fit.counts, margins) + unseen)
