@@ -1,33 +1,52 @@
-"""The 80% interval, from the errors that the model made on validation rows with similar estimates."""
+"""The 80% interval, from the errors that the model made on validation rows like the one at hand."""
 
 import numpy as np
 
 from ..models.base import Frozen
-from .arrays import Array, Floats
+from .arrays import Array, Codes, Floats
+from .encoding import UNKNOWN
 
 _TAIL = 0.1
 _BIN = 150
 _MAX_BINS = 20
+_MIN_ITEM = 50
+_MAX_ITEMS = 100
 
 
 class Intervals(Frozen):
-    # At each of these estimates, how far the interval reaches down and up. Between them it is interpolated.
-    estimates: Array
-    below: Array
-    above: Array
+    # A curve has three rows: estimates, and how far the interval reaches down and up at each.
+    common: Array
+    # Frequent items have their own.
+    by_item: dict[int, Array]
 
-    def around(self, estimates: Floats) -> tuple[Floats, Floats]:
-        below, above = (np.interp(estimates, self.estimates, each) for each in (self.below, self.above))
-        return estimates - below, estimates + above
+    def around(self, estimates: Floats, items: Codes) -> Floats:
+        """The low ends, and the high ends."""
+        ends = _ends(self.common, estimates)
+        for item, curve in self.by_item.items():
+            own = items == item
+            ends[:, own] = _ends(curve, estimates[own])
+        return ends
 
 
-def calibrate(estimates: Floats, actual: Floats) -> Intervals:
-    count = int(np.clip(len(actual) // _BIN, 1, _MAX_BINS))
-    edges = np.quantile(estimates, np.arange(1, count) / count, method="lower")
-    bins = np.searchsorted(edges, estimates)
-    points = [_point(estimates[bins == each], actual[bins == each]) for each in np.unique(bins)]
-    centres, below, above = np.array(points).T
-    return Intervals(estimates=centres, below=below, above=above)
+def _ends(curve: Floats, estimates: Floats) -> Floats:
+    below, above = (np.interp(estimates, curve[0], reach) for reach in curve[1:])
+    return np.array([estimates - below, estimates + above])
+
+
+def calibrate(estimates: Floats, actual: Floats, items: Codes) -> Intervals:
+    frequent = np.flatnonzero(np.bincount(items[items != UNKNOWN]) >= _MIN_ITEM)[:_MAX_ITEMS]
+    rest = ~np.isin(items, frequent)
+    rest |= rest.sum() < _MIN_ITEM
+    return Intervals(
+        common=_curve(estimates[rest], actual[rest]),
+        by_item={int(item): _curve(estimates[items == item], actual[items == item]) for item in frequent},
+    )
+
+
+def _curve(estimates: Floats, actual: Floats) -> Floats:
+    count = min(max(len(actual) // _BIN, 1), _MAX_BINS)
+    bins = np.searchsorted(np.quantile(estimates, np.arange(1, count) / count, method="lower"), estimates)
+    return np.array([_point(estimates[bins == each], actual[bins == each]) for each in np.unique(bins)]).T
 
 
 def _point(estimates: Floats, actual: Floats) -> tuple[float, float, float]:

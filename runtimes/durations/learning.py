@@ -15,10 +15,8 @@ from ..progress import report, track
 from ..results import Result
 from .arrays import Floats
 from .dataset_tasks import DatasetColumns, dataset_columns
-from .fitted import Fitted, training_rows
-from .intervals import calibrate
+from .fitting import Fitting
 from .log_tasks import LogColumns, log_columns
-from .methods import Learner
 from .model import DurationModel
 from .remaining import learn_outlook
 from .tasks import Examples
@@ -49,31 +47,22 @@ def learn_durations(
     columns, training, scoring = _examples(source, options, notes)
     learned = _complete(training, "learned from", notes)
     scored = _complete(scoring, "scored", notes) if source.has_holdout else learned
-    rows = training_rows(learned, by_time=columns.by_time, seed=options.seed)
+    fitting = Fitting(learned, columns.by_time, options.seed)
     if not len(scored.target):
         raise DataError("no held-out row has a duration", "filter out such rows, or choose another `holdout`")
-    notes += _caps(options, len(rows))
+    notes += _caps(options, len(learned.target))
 
     # The learners run side by side, and threads within their small matrix products would only get in the way.
     with threadpool_limits(1, "blas"):
         report("learning durations", 0)
-        learner = Learner(rows)
-        recipe = learner.recipe(options.model)
-        fitted = Fitted.of(recipe.estimator, rows)
-        has_outlook = isinstance(source, Log) and isinstance(columns, LogColumns) and not columns.target
-        model = DurationModel(
-            columns=columns,
-            fitted=fitted,
-            intervals=calibrate(fitted.bounded(recipe.checked), rows.checked_target),
-            outlook=learn_outlook(source.training, training, columns, fitted, options.seed)
-            if has_outlook
-            else None,
-        )
-        errors = model.estimates(scored.tasks).select(
-            pl.Series("actual", scored.target), "estimate", "low", "high"
-        )
+        fitted = fitting.fit(options.model, with_intervals=True)
+        outlook = None
+        if isinstance(source, Log) and isinstance(columns, LogColumns) and not columns.target:
+            outlook = learn_outlook(source.training, training, columns, fitted, options.seed)
+        actual = pl.Series("actual", scored.target)
+        errors = fitted.explain(scored.tasks).select(actual, "estimate", "low", "high")
         compared = {
-            method: _scores(scored, Fitted.of(learner.recipe(method).estimator, rows).estimate(scored.tasks))
+            method: _scores(scored, fitting.fit(method).estimate(scored.tasks))
             for method in track(options.compare, "comparing models")
         }
     rmse, mae = _scores(scored, errors["estimate"].to_numpy())
@@ -87,7 +76,7 @@ def learn_durations(
         ),
         notes=(*notes, *(fitted.fallbacks(scored.tasks, "scored row") if source.has_holdout else ())),
         scored_on_training=not source.has_holdout,
-        model=model,
+        model=DurationModel(columns=columns, fitted=fitted, outlook=outlook),
         errors=errors.filter(np.random.default_rng(options.seed).permutation(errors.height) < _MAX_ERRORS),
         scores=pl.DataFrame(
             [(method.kind, *scores) for method, scores in listed.items()],

@@ -96,7 +96,7 @@ class Learner:
 
 
 def convex_weights(errors: Floats) -> Floats:
-    """The weights, none negative and with sum 1, under which the rows of `errors` blend to the least squares."""
+    """The weights, none negative and with sum 1, that blend the rows of `errors` to the least squares."""
     products = errors @ errors.T
     products /= products.max() or 1
     candidates: list[Floats] = []

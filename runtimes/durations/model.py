@@ -21,12 +21,9 @@ from .arrays import Floats, Shelf
 from .dataset_tasks import DatasetColumns
 from .fitted import Fitted
 from .history import History
-from .intervals import Intervals
 from .log_tasks import LogColumns
 from .remaining import Outlook
 from .steps import HOUR, predicted_steps
-from .tasks import Tasks
-from .training import PARTS
 
 _ARRAYS_FILE = "model.safetensors"
 
@@ -39,26 +36,19 @@ class _Stored(Frozen):
 class DurationModel(Frozen):
     columns: Annotated[DatasetColumns | LogColumns, Field(discriminator="kind")]
     fitted: Fitted
-    intervals: Intervals
     # Only for the durations of a log's activities.
     outlook: Outlook | None = None
 
     def apply(self, data: Source) -> pl.DataFrame:
         """The rows or events, each with `estimate`, its 80% interval `low` to `high`, and its parts."""
-        rows, tasks = self.columns.read(data, needs_time=isinstance(self.fitted.estimator, History))
+        rows, tasks = self.columns.read(data, needs_time=isinstance(self.fitted.bands[0].estimator, History))
         for note in self.fitted.fallbacks(tasks, "row"):
             remark(note)
-        added = self.estimates(tasks)
+        added = self.fitted.explain(tasks)
         moved = {name: unused(name, rows.columns) for name in added.columns if name in rows.columns}
         for old, new in moved.items():
             remark(f"the data has a column `{old}` of its own, which is now `{new}`")
         return rows.rename(moved).hstack(added)
-
-    def estimates(self, tasks: Tasks) -> pl.DataFrame:
-        estimate, parts = self.fitted.explain(tasks)
-        low, high = map(self.fitted.bounded, self.intervals.around(estimate))
-        named = {f"{name}_part": part for name, part in zip(PARTS, parts, strict=True)}
-        return pl.DataFrame({"estimate": estimate, "low": low, "high": high} | named)
 
     def remaining_seconds(self, states: States, suffixes: Sequence[Sequence[str]]) -> Floats:
         """For each state, the work and the waiting of its suffix. Later events of the case play no part."""

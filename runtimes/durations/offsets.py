@@ -53,7 +53,7 @@ class _Backfitting:
         return offsets, left
 
     def fit(self, penalties: Mapping[int, float]) -> Offsets:
-        """The regression is fitted again without the offsets' share, which it would take for the features'."""
+        """Fits the regression again without the offsets' share, which it had put down to features."""
         tasks, target = self.rows.tasks, self.rows.target
         _, left = self.sweep(self.residuals, penalties)
         regression = self.squares.fit(target - (self.residuals - left))

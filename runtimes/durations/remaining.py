@@ -9,9 +9,9 @@ from ..logs import Log
 from ..models.base import Frozen
 from ..models.duration_options import Rcpmf
 from .arrays import Floats
-from .fitted import Fitted, training_rows
+from .fitted import Fitted
+from .fitting import Fitting
 from .log_tasks import LogColumns
-from .methods import Learner
 from .steps import Steps, hours_since_previous, recorded_steps
 from .tasks import Examples, Tasks, as_labels
 from .training import FOLDS
@@ -57,8 +57,7 @@ def learn_outlook(log: Log, examples: Examples, columns: LogColumns, work: Fitte
     waits = Examples(_as_waits(tasks, steps), hours_since_previous(steps) - worked, examples.units).complete()
     if not columns.by_starts or len(waits.target) < FOLDS:
         return Outlook(factors=factors, waiting=None)
-    rows = training_rows(waits, by_time=columns.by_time, seed=seed)
-    return Outlook(factors=factors, waiting=Fitted.of(Learner(rows).recipe(Rcpmf()).estimator, rows))
+    return Outlook(factors=factors, waiting=Fitting(waits, columns.by_time, seed).fit(Rcpmf()))
 
 
 def _as_waits(tasks: Tasks, steps: Steps) -> Tasks:

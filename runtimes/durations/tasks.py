@@ -27,6 +27,8 @@ class Tasks:
         return len(self.time)
 
     def select(self, keep: Mask) -> Self:
+        if keep.all():
+            return self
         features = {name: values.filter(keep) for name, values in self.features.items()}
         return type(self)(self.roles.filter(keep), features, self.time[keep])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..models.base import Frozen
 from ..models.duration_options import Boosted
-from .arrays import Array, Floats
+from .arrays import Array, Floats, Mask
 from .kernels import walk_trees
 from .training import BASE, PARTS, in_parallel
 
@@ -63,7 +63,7 @@ def grow_trees(
     parameters = {
         "objective": "l2",
         "boost_from_average": False,
-        "num_leaves": options.leaves,
+        "num_leaves": options.leaves or min(max(len(target) // 750, 31), 127),
         "learning_rate": options.rate,
         "seed": seed,
         "deterministic": True,
@@ -72,15 +72,28 @@ def grow_trees(
         "verbosity": -1,
     }
     learned = lightgbm.Dataset(inputs.values, target / spread, categorical_feature=inputs.categorical)
+    checked = []
+    if check:
+        fair = _familiar(check[0])
+        checked.append(learned.create_valid(check[0].values[fair], check[1][fair] / spread))
     booster = lightgbm.train(
         parameters,
         learned,
         options.trees,
-        valid_sets=[learned.create_valid(check[0].values, check[1] / spread)] if check else [],
+        valid_sets=checked,
         callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False)] if check else [],
         keep_training_booster=True,
     )
     return read_trees(booster.model_to_string(), spread)
+
+
+def _familiar(inputs: Inputs) -> Mask:
+    """Leaves out rows with an unknown category, where enough remain: LightGBM would misjudge them."""
+    keep = np.ones(len(inputs.values), np.bool_)
+    for column in inputs.categorical:
+        if (fewer := keep & (inputs.values[:, column] >= 0)).mean() > 0.5:
+            keep = fewer
+    return keep
 
 
 def read_trees(text: str, unit: float = 1) -> Trees:

@@ -79,7 +79,9 @@ class Boosted(Variant):
 
     kind: Literal["boosted"] = "boosted"
     trees: int = Field(default=1000, ge=1, le=20_000, description="The most trees. Validation rows stop it.")
-    leaves: int = Field(default=31, ge=2, le=4096, description="The most leaves in a tree.")
+    leaves: Annotated[int, Field(ge=2, le=4096)] | None = Field(
+        default=None, description="The most leaves in a tree. By default 31, and up to 127 on many rows."
+    )
     rate: float = Field(default=0.1, gt=0, le=1, description="The learning rate.")
 
 
