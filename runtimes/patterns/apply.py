@@ -38,7 +38,7 @@ class PatternModel(Frozen):
     traits: tuple[Trait, ...]
     states: tuple[Numbers, ...]
     patterns: tuple[Numbers, ...]
-    # The patterns of the concepts with ids 1, 2 and so on. The bottom concept, which no case shows, is left out.
+    # The patterns of the concepts with ids 1, 2 and so on, without the bottom one, which no case shows.
     concepts: tuple[Numbers, ...]
 
     @model_validator(mode="after")

@@ -3,7 +3,7 @@
 
 import numpy as np
 
-from .sets import Sets, blank, kernel, roomy, scramble, transposed, zeros
+from .sets import ZERO, Sets, blank, kernel, roomy, scramble, transposed, zeros
 
 
 @kernel
@@ -16,7 +16,7 @@ def narrowed(sets, members, weights, count, delta, floor):
     """
     holders, steps, found = transposed(sets, len(members)), 2 * len(sets.items), 0
     shared, is_close = zeros(len(sets.offsets)), zeros(len(sets.offsets))
-    offsets, items, supports, keys = zeros(count + 1), blank(np.int64(0)), zeros(count), zeros(count)
+    offsets, items, supports, keys = zeros(count + 1), blank(ZERO), zeros(count), zeros(count)
     for number in range(count):
         left = sets.items[sets.offsets[number] : sets.offsets[number + 1]].copy()
         support, close, is_dropped = 0, 0, False

@@ -1,4 +1,4 @@
-"""What a search finds, and the order among the concepts that it keeps."""
+"""What a search finds."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .intents import Pattern
-from .sets import Ints, Sets, intersections, transposed
+from .sets import Ints, Sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +22,10 @@ class Concepts:
     intents: Sets
     # The concepts directly above each, if the search has found them.
     parents: Sets | None = None
+    # Those that pass the thresholds, if not all do.
+    eligible: Ints | None = None
 
-
-def direct_parents(extents: Sets, support: Ints, traces: int) -> Sets:
-    """For each concept, the smallest of these concepts that hold all its cases."""
-    above = intersections(extents, transposed(extents, traces), extents.size).tuples()
-    sizes: list[int] = support.tolist()
-    parents: list[list[int]] = []
-    for concept, ancestors in enumerate(above):
-        direct: list[int] = []
-        covered = {concept}
-        for ancestor in sorted(ancestors, key=sizes.__getitem__):
-            if ancestor not in covered:
-                direct.append(ancestor)
-                covered.update(above[ancestor])
-        parents.append(direct)
-    return Sets.of(parents)
+    def take(self, numbers: Ints) -> "Concepts":
+        """Some of the concepts, without their parents."""
+        figures = self.support[numbers], self.delta[numbers], self.stability[numbers]
+        return Concepts(self.extents.take(numbers), *figures, self.patterns, self.intents.take(numbers))

@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -148,7 +149,11 @@ class Place(StateField):
         return [lineage(cell, self.parents, self.root)[: self.level]]
 
     def words(self, traits: list[str]) -> str:
-        return f"{self.name} in {shown(traits[0])}"
+        return f"{self.name} {'in' if traits[0] in self.groups else 'is'} {shown(traits[0])}"
+
+    @cached_property
+    def groups(self) -> set[str | None]:
+        return set(self.parents.values())
 
 
 AnyField = Annotated[Category | Members | Interval | Place, Field(discriminator="kind")]

@@ -26,7 +26,7 @@ from .traces import Encoded, Events, Projection, encode
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Case `i` has the rows from `offsets[i]` up to `offsets[i + 1]`. A dataset's row is a case of its own."""
+    """Case `i` has the rows from `offsets[i]` up to `offsets[i + 1]`. A dataset's row is a whole case."""
 
     data: Log | Dataset
     rows: pl.DataFrame

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .limits import EXHAUSTED, Budget
-from .sets import Ints, Items, Sets, blank, helper, kernel, ranges, roomy, scrambled, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scrambled, zeros
 from .traces import Traces
 from .walk import Graph
 
@@ -28,7 +28,7 @@ class Spelled(NamedTuple):
 
 
 def spell(graph: Graph, traces: Traces, loners: Items, budget: Budget) -> tuple[Spelled, Ints, Items]:
-    """The proper patterns at the graph's nodes and the whole pieces of the `loners`, and their extents' keys."""
+    """The graph's proper patterns and the `loners`' whole pieces: their extents' keys, and their rows."""
     nodes, events = graph.nodes, traces.sequences.take(loners)
     count = len(nodes)
     # Both kinds of step drop the first place, or keep it and drop others.
@@ -37,7 +37,7 @@ def spell(graph: Graph, traces: Traces, loners: Items, budget: Budget) -> tuple[
     rank[nodes[order, 0]] = np.arange(count)
     tails, heads = rank[graph.edges[:, 0]], rank[graph.edges[:, 1]]
     # A loner's events join the graph as chains of nodes.
-    goes_on = traces.room[ranges(traces.sequences.offsets[loners], events.lengths)] > 0
+    goes_on = Sets(traces.sequences.offsets, traces.room).take(loners).items > 0
     chained = count + np.flatnonzero(goes_on)
     steps = np.concatenate([(2 * tails + graph.edges[:, 2])[heads >= 0], 2 * chained + 1])
     inflow = Sets.grouped(np.concatenate([heads[heads >= 0], chained + 1]), steps, count + len(goes_on))
@@ -143,10 +143,10 @@ def _admit(offered, kept, first, end, tree, spelled):
 @kernel
 def _spell(spelled, inflow, state_of_node, max_steps, max_cells):
     """Each node's maximal patterns. A step in `inflow` is twice its tail, and one more if it advances."""
-    tree, rows, steps, nought = spelled.tree, 1, 0, np.int64(0)
-    offsets, known = zeros(len(state_of_node) + 1), {nought - 1: nought}
+    tree, rows, steps = spelled.tree, 1, 0
+    offsets, known = zeros(len(state_of_node) + 1), {ZERO - 1: ZERO}
     # The same slot holds a pattern, and the pattern without its last state.
-    beginnings, patterns = blank(nought), blank(nought)
+    beginnings, patterns = blank(ZERO), blank(ZERO)
     for node in range(len(state_of_node)):
         first = end = offsets[node]
         for step in inflow.items[inflow.offsets[node] : inflow.offsets[node + 1]]:
@@ -178,7 +178,7 @@ def _spell(spelled, inflow, state_of_node, max_steps, max_cells):
 
 @kernel
 def _inherit(spelled, own, parents, max_steps, max_cells):
-    offsets, kept, steps = zeros(len(own.offsets)), blank(np.int64(0)), 0
+    offsets, kept, steps = zeros(len(own.offsets)), blank(ZERO), 0
     for concept in range(len(own.offsets) - 1):
         first = end = offsets[concept]
         # A few at a time, so that a vast set of patterns meets the limit.

@@ -10,16 +10,15 @@ import numpy as np
 from ..models.pattern_options import StabilityMethod
 from ..progress import report
 from .concepts import Concepts
+from .contexts import TALLY_WIDTH, cut_down
 from .intents import maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
-from .sets import Ints, Sets, blank, helper, kernel, maximal, roomy, scramble, transposed, zeros
+from .sets import ZERO, Ints, Sets, helper, kernel, maximal, roomy, scramble, transposed, zeros
 from .stability import bounds, needs_refining, refined
 from .traces import Traces
 from .walk import Graph, walk
 
 _CONCEPT_STEPS = 1500
-# Columns of the tally of a parent's sets.
-_COUNT, _KEY, _SLOT = range(3)
 
 
 def whole_lattice(traces: Traces, method: StabilityMethod, budget: Budget) -> Concepts:
@@ -71,46 +70,6 @@ def _intents(
 
 
 @helper
-def _cut_down(holders, chosen, tally, touched):
-    """The distinct sets among the `chosen` members, but for the one of all, and the steps taken."""
-    count, steps = 0, 0
-    for member in chosen:
-        salt = scramble(np.int64(member))
-        for at in range(np.uint64(holders.offsets[member]), np.uint64(holders.offsets[member + 1])):
-            number = holders.items[at]
-            touched[count] = number
-            count += tally[number, _COUNT] == 0
-            tally[number, _COUNT] += 1
-            tally[number, _KEY] += salt
-            steps += 4
-    size = 4
-    while size < 2 * count:
-        size *= 2
-    table, offsets, distinct = zeros(size), zeros(count + 1), 0
-    for number in touched[:count]:
-        key = tally[number, _KEY]
-        slot = key & (size - 1)
-        while table[slot] and table[slot] != key:
-            slot = (slot + 1) & (size - 1)
-        tally[number, _SLOT] = -1
-        if table[slot] == 0 and tally[number, _COUNT] < len(chosen):
-            table[slot], tally[number, _SLOT] = key, offsets[distinct]
-            offsets[distinct + 1] = offsets[distinct] + tally[number, _COUNT]
-            distinct += 1
-        tally[number, _COUNT], tally[number, _KEY] = 0, 0
-    items = blank(offsets[distinct])
-    for place in range(len(chosen)):
-        for at in range(
-            np.uint64(holders.offsets[chosen[place]]), np.uint64(holders.offsets[chosen[place] + 1])
-        ):
-            slot = tally[holders.items[at], _SLOT]
-            if slot >= 0:
-                items[slot] = place
-                tally[holders.items[at], _SLOT] = slot + 1
-    return Sets(offsets[: distinct + 1], items), steps + 10 * count
-
-
-@helper
 def _largest_first(sets, longest):
     starts, order = zeros(longest + 2), zeros(len(sets.offsets) - 1)
     for number in range(len(order)):
@@ -127,21 +86,23 @@ def _largest_first(sets, longest):
 @kernel
 def _descend(context, everyone, max_concepts, max_steps, max_cells):
     """The non-empty extents, their keys, and the edges as pairs of parent and child."""
-    nought = np.int64(0)
-    tally, touched = zeros(3 * len(context.offsets)).reshape(-1, 3), blank(len(context.offsets))
-    offsets, items, keys, edges = zeros(nought + 2), everyone.copy(), zeros(nought + 1), zeros(nought)
+    tally, no_weights = (
+        zeros(TALLY_WIDTH * len(context.offsets)).reshape(-1, TALLY_WIDTH),
+        zeros(len(everyone)),
+    )
+    offsets, items, keys, edges = zeros(ZERO + 2), everyone.copy(), zeros(ZERO + 1), zeros(ZERO)
     offsets[1] = len(everyone)
     for trace in everyone:
         keys[0] += scramble(np.int64(trace))
-    known, edge_count, steps = {keys[0]: nought}, 0, 0
-    # Each entry: a concept, which of its parent's members it has, and the parent's sets that hold each member.
-    stack = [(nought, everyone, transposed(context, len(everyone)))]
+    known, edge_count, steps = {keys[0]: ZERO}, 0, 0
+    # Each entry: a concept, which of its parent's members it has, and the parent's sets that hold each.
+    stack = [(ZERO, everyone, transposed(context, len(everyone)))]
     while len(stack) and len(known) <= max_concepts and steps <= max_steps:
         if offsets[len(known)] + 2 * edge_count > max_cells:
             steps = EXHAUSTED
             break
         concept, chosen, holders = stack.pop()
-        sets, cutting = _cut_down(holders, chosen, tally, touched)
+        sets, _, cutting = cut_down(holders, chosen, no_weights, ZERO, tally)
         children, sieving = maximal(sets, _largest_first(sets, len(chosen)), len(chosen))
         holders = transposed(sets, len(chosen))
         steps += _CONCEPT_STEPS + cutting + 2 * sieving + 2 * len(sets.items)

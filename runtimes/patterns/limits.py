@@ -7,13 +7,16 @@ from ..models.pattern_options import ConceptOptions, IntervalField, PatternOptio
 
 MAX_CONCEPTS = 1_000_000
 # A step is one look at a trait, an event or a case: a nanosecond or two.
-MAX_STEPS = 6_000_000_000
-STEPS_PER_EVENT = 5_000
+MAX_STEPS = 4_000_000_000
+# A search reads the traces again for each concept. The whole lattice reads them once.
+SEARCH_STEPS_PER_EVENT, LATTICE_STEPS_PER_EVENT = 2_000, 200
 # A cell is four bytes that one stage of the search holds.
 MAX_CELLS = 100_000_000
 CELLS_PER_EVENT = 50
+MAX_CHARACTERS = 500_000_000
 # What a compiled stage reports as its steps when it has run out of cells.
 EXHAUSTED = 2**62
+_RAISING = "or raise the limits with `effort`"
 
 
 @dataclass
@@ -25,8 +28,8 @@ class Budget:
     advice: str
 
     @staticmethod
-    def of(effort: float, events: int, advice: str) -> "Budget":
-        limits = (MAX_STEPS + STEPS_PER_EVENT * events, MAX_CELLS + CELLS_PER_EVENT * events, MAX_CONCEPTS)
+    def of(effort: float, events: int, steps_per_event: int, advice: str) -> "Budget":
+        limits = (MAX_STEPS + steps_per_event * events, MAX_CELLS + CELLS_PER_EVENT * events, MAX_CONCEPTS)
         steps, cells, concepts = (round(effort * limit) for limit in limits)
         return Budget(steps, cells, concepts, advice)
 
@@ -41,7 +44,13 @@ class Budget:
             raise self._refusal(f"the search for patterns is past its limit of {self.concepts:,} concepts")
 
     def _refusal(self, message: str, hint: str | None = None) -> LimitError:
-        return LimitError(message, f"{hint or self.advice}; or raise the limits with `effort`", option="top")
+        return LimitError(message, f"{hint or self.advice}; {_RAISING}", option="top")
+
+
+def require_printable(characters: int, options: ConceptOptions) -> None:
+    if characters > MAX_CHARACTERS * options.effort:
+        message = f"the patterns would take {characters:,} characters, which is past the limit"
+        raise LimitError(message, f"{advice_for(options)}; {_RAISING}", option="top")
 
 
 def advice_for(options: ConceptOptions) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 
 from .intents import Pattern
 from .places import advanced, gathered, write_owners
-from .sets import Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
+from .sets import ZERO, Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
 from .traces import Encoded, Trait
 
 
@@ -45,7 +45,7 @@ def _having(places, wanted, state, traits):
 def _match(traces, everyone, places_of_trait, states, patterns):
     """Patterns come sorted, so each can start from the places of what it shares with the one before."""
     state, owner, room, weights = gathered(traces, everyone)
-    offsets, items, scratch = zeros(len(patterns.offsets)), blank(np.int64(0)), blank(len(state))
+    offsets, items, scratch = zeros(len(patterns.offsets)), blank(ZERO), blank(len(state))
     ends, previous = [scratch], patterns.items[:0]
     for number in range(len(patterns.offsets) - 1):
         pattern, shared = patterns.items[patterns.offsets[number] : patterns.offsets[number + 1]], 0
@@ -59,7 +59,7 @@ def _match(traces, everyone, places_of_trait, states, patterns):
                 scratch,
             )
             if at:
-                places = advanced(ends[-1], owner, room, weights, traces.gaps, np.int64(0), scratch)[0]
+                places = advanced(ends[-1], owner, room, weights, traces.gaps, ZERO, scratch)[0]
             else:
                 for trait in wanted:
                     first, last = places_of_trait.offsets[trait], places_of_trait.offsets[trait + 1]

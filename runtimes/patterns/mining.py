@@ -1,6 +1,5 @@
 """Mines the stable patterns of a log or a dataset, and holds them against the held-out cases."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,13 +18,11 @@ from .apply import PatternModel, packed
 from .concepts import Concepts
 from .fields import Taxonomies
 from .inputs import Cases, fit_projection
-from .lattice import whole_lattice
-from .limits import Budget, advice_for
 from .matching import extents_in
 from .ranking import ranked
-from .search import Search
 from .sets import Sets
 from .stability import HIGH, LOW, VALUE
+from .strategy import find_concepts
 from .traces import Encoded, Projection, Trait
 from .wording import Wording
 
@@ -46,12 +43,14 @@ class Patterns(Result):
     def model(self) -> PatternModel:
         states: dict[tuple[int, ...], int] = {}
         patterns = [[states.setdefault(state, len(states)) for state in each] for each in self.found.patterns]
+        traits: dict[int, int] = {}
+        renumbered = [[traits.setdefault(trait, len(traits)) for trait in state] for state in states]
         return PatternModel(
             log=self.reading if isinstance(self.reading, LogReading) else None,
             dataset=self.reading if isinstance(self.reading, DatasetReading) else None,
             projection=self.projection,
-            traits=tuple(self.vocabulary),
-            states=tuple(map(packed, states)),
+            traits=tuple(self.vocabulary[trait] for trait in traits),
+            states=tuple(map(packed, renumbered)),
             patterns=tuple(map(packed, patterns)),
             concepts=tuple(map(packed, self.found.intents.tuples()[: np.count_nonzero(self.found.support)])),
         )
@@ -95,7 +94,7 @@ def _mine(
     notes: list[str] = []
     projection = fit_projection(training, options, taxonomies, notes)
     learned, fresh = training.encoded(projection), held_out.encoded(projection) if held_out else None
-    found, words = ranked(_search(learned, options), Wording(projection, learned), options.top)
+    found, words = ranked(find_concepts(learned.traces, options), Wording(projection, learned), options)
     assert found.parents
     notes += _remarks(learned, found, options)
 
@@ -112,7 +111,7 @@ def _mine(
             meeting = _counts(shown, fresh, holds.filter(is_held_out))
             concepts = concepts.with_columns(held_out_contrast=_share(meeting, "held_out_support"))
     with_pattern = concepts.filter(found.intents.lengths > 0)
-    confirmed = (with_pattern["held_out_support" if fresh else "support"] > 0).sum()
+    confirmed = int((with_pattern["held_out_support" if fresh else "support"] > 0).sum())
     return Patterns(
         metrics=PatternMetrics(
             concepts=len(words),
@@ -129,28 +128,17 @@ def _mine(
     )
 
 
-def _search(cases: Encoded, options: AnyOptions) -> Concepts:
-    traces, least = cases.traces, options.min_support or 0
-    budget = Budget.of(options.effort, len(traces.room), advice_for(options))
-    if options.top == "all" and not least and not options.min_stability:
-        return whole_lattice(traces, options.stability, budget)
-    min_support = least if isinstance(least, int) else math.ceil(least * len(cases.trace_of_case) - 1e-9)
-    return Search(traces, options, min_support, budget).run()
-
-
 def _remarks(cases: Encoded, found: Concepts, options: AnyOptions) -> list[str]:
     notes: list[str] = []
     if cases.empty_events:
         cause = "a required field" if options.required else "every field"
         notes.append(
-            f"{counted(cases.empty_events, 'state')} in training can be in no pattern: {cause} is missing"
+            f"{counted(cases.empty_events, 'training state')} can be in no pattern: {cause} is missing"
         )
     if short := int(cases.traces.weights[cases.traces.sequences.lengths == 0].sum()):
         notes.append(f"{counted(short, 'training case')} had too few states for `min_length`")
     if options.top != "all" and found.extents.size < options.top:
-        notes.append(
-            f"there {'is' if found.extents.size == 1 else 'are'} only {counted(found.extents.size, 'concept')}"
-        )
+        notes.append(f"the search found only {counted(found.extents.size, 'concept')}")
     return notes
 
 

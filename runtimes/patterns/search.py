@@ -15,12 +15,13 @@ from ..models.pattern_options import ConceptOptions
 from ..progress import report
 from .closing import narrowed
 from .concepts import Concepts
+from .contexts import FrequentContext
 from .intents import Pattern, maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
 from .sets import Ints, Items, Sets, maximal
-from .stability import LOW, NEGLIGIBLE, Floats, bounds, needs_refining, refined
+from .stability import LOW, NEGLIGIBLE, Floats, bounds, needs_refining, refined, witnesses
 from .traces import Traces
-from .walk import Walked, walk
+from .walk import walk
 
 _NONE = np.zeros(0, np.uint32)
 # What describing a concept costs in Python.
@@ -45,19 +46,25 @@ class Search:
     judged: set[int] = field(default_factory=set[int])
     # The delta and support of the best `top` concepts so far, as a heap.
     best: list[tuple[int, int]] = field(default_factory=list[tuple[int, int]])
+    context: FrequentContext | None = None
 
     def run(self) -> Concepts:
         """The concepts that pass the thresholds: the best `top`, and any that tie with the last of them."""
         lowest = max(math.ceil(-math.log2(1 - self.options.min_stability) - 1e-9), 1)
         top = self.options.top
-        level = lowest if top == "all" else max(int(self.traces.weights.sum()) // 8, lowest)
+        # Any first level gives the same result. This one is usually a little too high, which costs least.
+        level = lowest if top == "all" else max(int(self.traces.weights.sum() / (6 * top**0.5)), lowest)
+        tabulates = True
         while True:
+            floor = max(level, self.min_support)
+            self.context = FrequentContext.if_small(self.traces, floor, self.budget) if tabulates else None
+            tabulates = self.context is not None
             self._sweep(level)
             if top == "all" or level == lowest or len(self.best) == top:
                 break
             # Counts tend to rise a little faster than the level falls.
             shortfall = top / max(len(self.best), 1)
-            level = max(min(int(level / min(1.15 * shortfall**0.7, 3)), level - 1), lowest)
+            level = max(min(int(level / min(1.15 * shortfall**0.75, 4)), level - 1), lowest)
         kept = [each for each in self.found if each.delta >= self._needed(each.support, lowest)]
         if top == "all" and not self.min_support:
             kept.append(_Found(_NONE, 0, 0, ([], np.ones(3))))
@@ -106,17 +113,27 @@ class Search:
         floor, too_close = max(delta, self.min_support), support - delta + 1
         if support < floor:
             return Sets.of([]), np.zeros(0, np.int64), np.zeros(0, np.int64)
-        walked = walk(self.traces, members, self.budget, floor=min(floor, too_close), alarm=too_close)
-        largest = int(walked.weights.max(initial=0))
+        sets, supports = self._parts(members, floor, too_close)
+        largest = int(supports.max(initial=0))
         if largest >= too_close:
-            sets, count = walked.extents.take(np.argsort(-walked.weights, kind="stable")), 1
+            sets, count = sets.take(np.argsort(-supports, kind="stable")), 1
         else:
-            self._judge(key, members, support, largest or self._largest_child(members, floor))
-            sets = self._children(walked, members)
+            if key not in self.judged:
+                self.judged.add(key)
+                self._judge(members, support, support - (largest or self._largest_child(members, floor)))
+            sets = self._children(sets, supports, members)
             count = sets.size
         extents, supports, keys, steps = narrowed(sets, members, self.traces.weights, count, delta, floor)
         self.budget.spend(steps)
         return extents, supports, keys
+
+    def _parts(self, members: Items, floor: int, too_close: int) -> tuple[Sets, Ints]:
+        """Extents within this one: all children with `floor` cases, or else some with `too_close`."""
+        if self.context:
+            sets, supports = self.context.within(members, floor, self.budget)
+            if sets.size or floor <= too_close:
+                return sets, supports
+        return walk(self.traces, members, self.budget, floor=min(floor, too_close), alarm=too_close)[:2]
 
     def _largest_child(self, members: Items, under: int) -> int:
         largest = 0
@@ -125,16 +142,13 @@ class Search:
             largest = int(walk(self.traces, members, self.budget, floor=under).weights.max(initial=0))
         return largest
 
-    def _children(self, walked: Walked, members: Items) -> Sets:
-        order, steps = maximal(walked.extents, np.argsort(-walked.weights, kind="stable"), len(members))
-        self.budget.spend(2 * steps + 10 * len(walked.extents.items))
-        return walked.extents.take(order)
+    def _children(self, sets: Sets, supports: Ints, members: Items) -> Sets:
+        order, steps = maximal(sets, np.argsort(-supports, kind="stable"), len(members))
+        self.budget.spend(2 * steps + 5 * len(sets.items))
+        return sets.take(order)
 
-    def _judge(self, key: int, members: Items, support: int, largest_child: int) -> None:
-        if key in self.judged:
-            return
-        self.judged.add(key)
-        found, top = _Found(members, support, support - largest_child), self.options.top
+    def _judge(self, members: Items, support: int, delta: int) -> None:
+        found, top = _Found(members, support, delta), self.options.top
         if top != "all" and len(members) == len(self.traces.weights) and not self._described(found)[0]:
             return
         if self.options.min_stability and self._described(found)[1][LOW] < self.options.min_stability:
@@ -147,13 +161,16 @@ class Search:
     def _described(self, found: _Found) -> tuple[list[Pattern], Floats]:
         """A concept's intent and stability."""
         if found.described is None:
-            traces, members, budget = self.traces, found.members, self.budget
+            traces, budget = self.traces, self.budget
+            members = witnesses(found.members, found.delta, traces.weights)
+            support = int(traces.weights[members].sum())
             budget.spend(_DESCRIBING_STEPS)
-            walked = walk(traces, members, budget, floor=found.support - NEGLIGIBLE, record=True)
+            reach = NEGLIGIBLE if found.delta <= NEGLIGIBLE else 0
+            walked = walk(traces, members, budget, floor=support - reach, record=True)
             spelled, _, rows = spell(walked.graph, traces, members if len(members) == 1 else _NONE, budget)
             intent = maximal_patterns(spelled, Sets.joined([rows]), Sets.of([[]]), budget)
-            children = self._children(walked, members)
-            drops = found.support - children.sums(traces.weights[members])
+            children = self._children(walked.extents, walked.weights, members)
+            drops = support - children.sums(traces.weights[members])
             drops = drops if children.size else np.array([found.delta])
             _, stability = bounds(drops, np.array([0, len(drops)]))
             if needs_refining(self.options.stability, stability)[0]:

@@ -13,19 +13,13 @@ Ints = NDArray[np.int64]
 # Unsigned, because compiled code then indexes with them without a test for a negative one.
 Items = NDArray[np.uint32]
 
+# Compiled code passes this in place of a literal 0, for which numba would compile the callee once more.
+ZERO: Any = np.int64(0)
 
-def kernel(function: Any) -> Any:
-    return njit(cache=True, no_cfunc_wrapper=True)(function)
-
-
-def helper(function: Any) -> Any:
-    """Only other compiled code can call it, which makes it quicker to compile."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The numbers from each start on, one run after another."""
-    return np.repeat(starts - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+_compiled: Any = njit
+kernel = _compiled(cache=True, no_cfunc_wrapper=True)
+# Only other compiled code can call a helper, which makes it quicker to compile.
+helper = _compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def offsets_of(lengths: Ints) -> Ints:
@@ -74,9 +68,13 @@ class Sets(NamedTuple):
         return self.items[self.offsets[number] : self.offsets[number + 1]]
 
     def take(self, numbers: Ints | Items) -> "Sets":
-        starts = self.offsets[numbers]
-        lengths = self.offsets[1:][numbers] - starts
-        return Sets(offsets_of(lengths), self.items[ranges(starts, lengths)])
+        return _taken(self, numbers.astype(np.int64))
+
+    def renumbered(self, order: Ints) -> "Sets":
+        """Each item becomes its place in `order`, and each set is sorted."""
+        places = np.zeros(order.max(initial=0) + 1, np.int64)
+        places[order] = np.arange(len(order))
+        return Sets(self.offsets, np.sort(self.owners << 32 | places[self.items]).astype(np.uint32))
 
     def sums(self, values: Ints) -> Ints:
         return totals(values[self.items], self.offsets)
@@ -116,6 +114,18 @@ def roomy(array, used, wanted):
     for at in range(used):
         larger[at] = array[at]
     return larger
+
+
+@kernel
+def _taken(sets, numbers):
+    offsets = zeros(len(numbers) + 1)
+    for place in range(len(numbers)):
+        offsets[place + 1] = offsets[place] + sets.offsets[numbers[place] + 1] - sets.offsets[numbers[place]]
+    items = blank(offsets[-1])
+    for place in range(len(numbers)):
+        for at in range(offsets[place + 1] - offsets[place]):
+            items[offsets[place] + at] = sets.items[sets.offsets[numbers[place]] + at]
+    return Sets(offsets, items)
 
 
 @kernel
@@ -163,7 +173,7 @@ def maximal(sets, order, count):
 @kernel
 def intersections(choices, sets, count):
     """For each choice of sets, the items that are in all of them. An empty choice has all `count` items."""
-    offsets, items = zeros(len(choices.offsets)), blank(np.int64(0))
+    offsets, items = zeros(len(choices.offsets)), blank(ZERO)
     for number in range(len(choices.offsets) - 1):
         chosen = choices.items[choices.offsets[number] : choices.offsets[number + 1]]
         first, start, length = offsets[number], -1, count

@@ -68,6 +68,15 @@ def sample_size(error: float) -> int:
     return math.ceil(math.log(2 / (1 - _CONFIDENCE)) / (2 * error**2))
 
 
+def witnesses(members: Items, delta: int, weights: Ints) -> Items:
+    """Some of a concept's traces that have its intent. The more stable it is, the fewer are needed.
+
+    The chance that they all lie within any one child is under `exp(-NEGLIGIBLE)`.
+    """
+    draws = np.random.default_rng(0).random(len(members))
+    return members[draws * delta < NEGLIGIBLE * weights[members]]
+
+
 def _losses(members: Items, children: list[Items], weights: Ints) -> list[int]:
     weight_of: dict[int, int] = dict(zip(members.tolist(), weights[members].tolist(), strict=True))
     bits: dict[int, int] = {}
@@ -87,7 +96,7 @@ def _losses(members: Items, children: list[Items], weights: Ints) -> list[int]:
 
 
 class _Counter:
-    """Counts subsets exactly. One that fails does so at a first loss: it misses that, and hits those before."""
+    """Counts subsets exactly. One that fails misses some loss, and hits all those before it."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget

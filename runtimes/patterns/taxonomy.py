@@ -8,6 +8,7 @@ import polars as pl
 
 from ..errors import DataError, LimitError
 from ..logs.column_types import as_text
+from ..logs.raw import FILE, LINE
 from ..logs.reports import write_report
 from ..logs.sources import Source, read_raw
 from ..models.names import resolve_columns
@@ -64,7 +65,8 @@ def read_taxonomy(source: Source, options: TaxonomyFileOptions | None = None) ->
     if children.is_empty():
         raise DataError(f"`{raw.files[0]}` has no rows")
     if children.has_nulls():
-        raise DataError(f"{raw.place(raw.frame.filter(children.is_null()))}: the row has no `{names[0]}`")
+        file, line = raw.frame.select(FILE, LINE).filter(children.is_null()).row(0)
+        raise DataError(f"{raw.files[file]}:{line}: the row has no `{names[0]}`")
     return _tree(zip(children, parents, strict=True), raw.notes)
 
 

@@ -73,7 +73,7 @@ class Events:
 
     @staticmethod
     def read(fields: tuple[StateField, ...], columns: list[pl.Series], offsets: Ints) -> "Events":
-        events = Events(np.zeros(offsets[-1], np.int64), offsets, [frozenset()], {})
+        events = Events(np.zeros(int(offsets[-1]), np.int64), offsets, [frozenset()], {})
         for number, (field, values) in enumerate(zip(fields, columns, strict=True)):
             events = events.with_field(number, field, values)
         return events
@@ -90,7 +90,8 @@ class Events:
                 traits[cell] = frozenset(trait for chain in chains for trait in chain)
         kinds, kind_of_value = _numbered([traits[cell] for cell in cells])
         pairs, pair_of_event = _distinct(pl.Series(self.codes * len(kinds) + kind_of_value[codes]))
-        states = [self.states[pair // len(kinds)] | kinds[pair % len(kinds)] for pair in pairs]
+        numbers: list[int] = pairs.to_list()
+        states = [self.states[pair // len(kinds)] | kinds[pair % len(kinds)] for pair in numbers]
         return Events(pair_of_event, self.offsets, states, broader)
 
     def folded(self) -> tuple["Events", pl.Series]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .limits import EXHAUSTED, Budget
 from .places import advanced, gathered, write_owners
-from .sets import Ints, Items, Sets, blank, helper, kernel, roomy, scramble, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scramble, zeros
 from .traces import Traces
 
 NEVER = 2**62
@@ -112,12 +112,12 @@ def _log(rows, first, second, third):
 @kernel
 def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
     state, owner, room, weights = gathered(traces, members)
-    traits, duties, shortest, nought = traces.traits, traces.duties, traces.min_length, np.int64(0)
+    traits, duties, shortest = traces.traits, traces.duties, traces.min_length
     tally = zeros(5 * len(traces.duty)).reshape(-1, 5)
     touched, scratch = blank(len(traces.duty)), blank(len(state))
-    items, offsets, found_weights, found = blank(nought), [nought], [nought], {nought: nought}
-    common, common_offsets, nodes, edges = blank(nought), [nought], [nought], [nought]
-    count, weight, last = nought, nought, -1
+    items, offsets, found_weights, found = blank(ZERO), [ZERO], [ZERO], {ZERO: ZERO}
+    common, common_offsets, nodes, edges = blank(ZERO), [ZERO], [ZERO], [ZERO]
+    count, weight, last = ZERO, ZERO, -1
     for place in range(len(state)):
         if room[place] >= shortest - 1:
             scratch[count] = place
@@ -125,7 +125,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
             weight += weights[owner[place]] * (owner[place] != last)
             last = np.int64(owner[place])
     # Each entry: the places, the pattern's length up to `shortest`, the duties met, the weight, the node.
-    stack, seen = [(scratch[:count].copy(), nought + 1, nought, weight, nought)], {nought: nought}
+    stack, seen = [(scratch[:count].copy(), ZERO + 1, ZERO, weight, ZERO)], {ZERO: ZERO}
     steps, deadline = 4 * len(state) + len(traces.duty), max_steps
     while len(stack) and count and steps <= deadline:
         if offsets[-1] + _NODE_CELLS * (len(seen) + len(found)) + 4 * len(edges) > max_cells:
@@ -135,7 +135,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
         steps += _NODE_STEPS + 2 * len(places)
         is_alone = owner[places[0]] == owner[places[-1]]
         is_open = weight >= shared and not is_alone
-        distinct, key, end = nought, nought, common_offsets[-1]
+        distinct, key, end = ZERO, ZERO, common_offsets[-1]
         if is_open or (met != duties and not is_alone):
             distinct, looks = _tally(places, state, owner, weights, traits, tally, touched)
             steps += looks
@@ -153,7 +153,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
             items = roomy(items, offsets[-1], offsets[-1] + len(places))
             stop, key = write_owners(places, owner, members, items, offsets[-1])
             if stop - offsets[-1] < len(members) and key not in found:
-                found[key] = nought
+                found[key] = ZERO
                 offsets.append(stop)
                 found_weights.append(weight)
                 if weight >= alarm:
@@ -171,9 +171,9 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
             if len(onward) and weight >= floor:
                 if key + longer not in seen:
                     seen[key + longer] = len(seen)
-                    stack.append((onward, longer, nought, weight, len(seen) - 1))
+                    stack.append((onward, longer, ZERO, weight, len(seen) - 1))
                 if record and is_open and weight >= shared:
-                    _log(edges, node, seen[key + longer], nought + 1)
+                    _log(edges, node, seen[key + longer], ZERO + 1)
 
         lacking, slots = duties & ~met, 1
         for trait in touched[:distinct]:
@@ -191,7 +191,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
                     slots += tally[trait, _COUNT]
                     seen[key] = len(seen)
                 if record and is_open and weight >= shared:
-                    _log(edges, node, seen[key], nought)
+                    _log(edges, node, seen[key], ZERO)
         dealt = blank(slots)
         if slots > 1:
             _deal(places, state, traits, tally, dealt)
