@@ -73,7 +73,7 @@ class NetworkOptions(QueryOptions):
     )
     score: Literal["mutual_information", "bdeu", "modified_aic"] = Field(
         default="mutual_information",
-        description="What the search maximises. `modified_aic` charges more for an arc, and less for its table.",
+        description="What the search maximises. `modified_aic` charges more for an arc, less for its table.",
     )
     refine: bool = Field(
         default=True,

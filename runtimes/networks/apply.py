@@ -7,7 +7,6 @@ from ..errors import DataError, counted, listing
 from ..logs import Dataset, reread_dataset
 from ..logs.numbers import narrowed
 from ..logs.sources import Source
-from ..models.expressions import columns_of
 from ..models.log_options import DatasetOptions, DatasetReading
 from ..models.names import match_name
 from ..models.networks import Variable
@@ -21,7 +20,7 @@ from .variables import UNKNOWN, describe_unknown, encode
 
 def fill_gaps(network: BayesianNetwork, data: Source) -> pl.DataFrame:
     """Each gap gets the state that is most probable given the rest of its row."""
-    dataset = reread_dataset(data, _reading(network), needed=network.names)
+    dataset = reread_dataset(data, network.reading or _plain_reading(network), needed=network.names)
     rows, variables = dataset.rows, network.variables
     codes = _encode_new(network, rows)
     if (codes == GAP).all():
@@ -51,21 +50,9 @@ def fill_gaps(network: BayesianNetwork, data: Source) -> pl.DataFrame:
     )
 
 
-def _reading(network: BayesianNetwork) -> DatasetReading:
-    """Only the columns that the network needs are added to data that lacks them."""
-    reading = network.reading
-    if reading is None:
-        types = {each.name: "number" if each.cuts else "text" for each in network.variables}
-        return DatasetReading.model_validate({"options": DatasetOptions(), "types": types})
-    options = reading.options
-    used = [
-        *network.names,
-        *options.private,
-        *(c for each in options.derive.values() for c in columns_of(each)),
-    ]
-    needed = {match_name(name, reading.types) for name in used}
-    types = {name: found for name, found in reading.types.items() if name in needed}
-    return reading.model_copy(update={"types": types})
+def _plain_reading(network: BayesianNetwork) -> DatasetReading:
+    types = {each.name: "number" if each.cuts else "text" for each in network.variables}
+    return DatasetReading.model_validate({"options": DatasetOptions(), "types": types})
 
 
 def _encode_new(network: BayesianNetwork, rows: pl.DataFrame) -> Codes:

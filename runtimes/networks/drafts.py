@@ -95,9 +95,8 @@ class Draft:
                 for each, at in zip(self.parents[name], row, strict=True)
             ]
             fault = "are missing" if np.isnan(table[row]).any() else "are negative or do not add up to 1"
-            raise self.error(
-                f"the probabilities of `{name}`{' given ' if states else ''}{', '.join(states)} {fault}"
-            )
+            given = f" given {', '.join(states)}" if states else ""
+            raise self.error(f"the probabilities of `{name}`{given} {fault}")
         return np.where(np.abs(totals - 1) > 1e-12, table / totals, table)
 
     def _variable(self, name: str) -> Variable:

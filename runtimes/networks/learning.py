@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import DataError, counted
 from ..logs import Dataset
 from ..models.expressions import columns_of
+from ..models.log_options import DatasetReading
 from ..models.names import match_name, resolve_columns
 from ..models.network_knowledge import knowledge_conflicts
 from ..models.network_options import NetworkMetrics, NetworkOptions
@@ -36,7 +37,10 @@ def learn_network(dataset: Dataset, options: NetworkOptions | None = None) -> Ne
     learner = Learner(sizes, rules, options)
     learned = learner.learn(codes)
     network = BayesianNetwork(
-        tuple(variables), parents_of(learned.arcs), tuple(learned.fit.tables), dataset.reading
+        tuple(variables),
+        parents_of(learned.arcs),
+        tuple(learned.fit.tables),
+        _reading(dataset.reading, names),
     )
 
     directed = settled(learned.arcs, rules.one_way)
@@ -87,6 +91,14 @@ def _require_kept(options: NetworkOptions, left_out: dict[str, str], columns: li
     for place, name in needed:
         if name in left_out:
             raise DataError(f"`{name}` is not in the network: it is {left_out[name]}", option=place)
+
+
+def _reading(reading: DatasetReading, names: list[str]) -> DatasetReading:
+    """With only the columns that new rows need, so that `apply` adds no others."""
+    derived_from = [name for each in reading.options.derive.values() for name in columns_of(each)]
+    needed = {match_name(name, reading.types) for name in (*names, *reading.options.private, *derived_from)}
+    types = {name: reading.types[name] for name in sorted(reading.types) if name in needed}
+    return reading.model_copy(update={"types": types})
 
 
 def _held_out(network: BayesianNetwork, dataset: Dataset, notes: list[str]) -> float | None:

@@ -168,7 +168,7 @@ def infer_rows(space, rows, weights, missing, likelihoods, best, luck, draws):
     sizes, order, values, factors, terms = space.sizes, space.order, space.values, space.factors, space.terms
     buckets, used = space.buckets, 0
     for number in range(len(rows)):
-        row, gaps = rows[number], 0
+        row, gaps = rows[number], np.int64(0)
         for variable in order:
             if row[variable] < 0:
                 missing[gaps], buckets[variable, 0] = variable, _NONE

@@ -53,12 +53,14 @@ def choose_variables(
     return variables, reasons
 
 
+def _numbered(rows: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """The columns, named by number, since Polars takes some names for patterns."""
+    return pl.DataFrame({str(number): rows[name] for number, name in enumerate(names)})
+
+
 def _distinct_values(rows: pl.DataFrame, names: list[str]) -> list[pl.Series]:
-    places = [rows.get_column_index(name) for name in names]
-    return [
-        each.explode(empty_as_null=False)
-        for each in rows.select(pl.nth(places).unique().drop_nulls().implode())
-    ]
+    lists = _numbered(rows, names).select(pl.all().unique().drop_nulls().implode())
+    return [each[0].alias(name) for each, name in zip(lists, names, strict=True)]
 
 
 def _reason_to_leave(distinct: pl.Series, filled: int, *, is_named: bool) -> str | None:
@@ -96,11 +98,11 @@ def _variable(values: pl.Series, distinct: pl.Series, dataset: Dataset, options:
 
 def encode(variables: Sequence[Variable], rows: pl.DataFrame) -> Codes:
     """Each cell as the number of its state, or `GAP`, or `UNKNOWN`."""
-    coded = rows.select(
-        _coded(pl.nth(rows.get_column_index(each.name)), each, rows[each.name].dtype).alias(str(number))
+    coded = _numbered(rows, [each.name for each in variables]).select(
+        _coded(pl.col(str(number)), each, rows[each.name].dtype).alias(str(number))
         for number, each in enumerate(variables)
     )
-    return np.ascontiguousarray(coded.to_numpy().T)
+    return np.array(coded.to_numpy().T, order="C")
 
 
 def _coded(column: pl.Expr, variable: Variable, dtype: pl.DataType) -> pl.Expr:
@@ -127,4 +129,5 @@ def describe_unknown(variables: Sequence[Variable], rows: pl.DataFrame, codes: C
         for variable, cells in zip(variables, unknown, strict=True)
         if cells.any()
     ]
-    return f"{counted(int(unknown.sum()), 'value')} that the network has no state for ({', '.join(examples[:5])})"
+    values = counted(int(unknown.sum()), "value")
+    return f"{values} that the network has no state for ({', '.join(examples[:5])})"
