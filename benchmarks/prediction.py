@@ -12,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz.process import cpdist
 from timing import CASELOOM, SHARED, best_of, print_table, run
 
 from caseloom.runtimes import load, notes
@@ -26,6 +28,7 @@ from caseloom.runtimes.models.predictor_options import (
     PrefixTreeGuide,
 )
 from caseloom.runtimes.prediction import PredictorModel, learn_predictor
+from caseloom.runtimes.prediction.arrays import spelled
 from caseloom.runtimes.prediction.features import features_of
 from caseloom.runtimes.prediction.lessons import Lessons
 from caseloom.runtimes.prediction.outcomes import Outcomes
@@ -86,13 +89,26 @@ def guide(names=PAPER_LOGS):
     print_table(["Log", "Model", *FIGURES, "CPU seconds"], rows)
 
 
+def similarity_with_end(model, log):
+    """Another reading of suffix similarity: the end is a symbol of each suffix, and every prefix counts."""
+    features = features_of(log.scoring, model.settings.vocabulary)
+    rows, text = np.arange(len(features.codes)), spelled(features.codes)
+    end = chr(features.vocabulary.end)
+    predicted = [each + end for each in model.forecast(features, rows, np.zeros(len(rows))).suffixes]
+    real = [text[row + 1 : last + 1] + end for row, last in enumerate(Outcomes(features).last_rows)]
+    return cpdist(predicted, real, scorer=DamerauLevenshtein.normalized_similarity).mean()
+
+
 def folds(names=FOLD_LOGS):
     rows = []
     for name in names:
-        results = [learn_predictor(log_of(name, Fold(number=number))) for number in range(1, 6)]
-        figures = np.array([figures_of(each.metrics) for each in results])
-        rows.append([name, *(f"{each.mean():.4f} ± {each.std(ddof=1):.3f}" for each in figures.T)])
-    print_table(["Log", *FIGURES], rows)
+        figures = []
+        for number in range(1, 6):
+            log = log_of(name, Fold(number=number))
+            predictor = learn_predictor(log)
+            figures.append([*figures_of(predictor.metrics), similarity_with_end(predictor.model, log)])
+        rows.append([name, *(f"{each.mean():.4f} ± {each.std(ddof=1):.3f}" for each in np.array(figures).T)])
+    print_table(["Log", *FIGURES, "Similarity with the end"], rows)
 
 
 def deadline(names=FOLD_LOGS):

@@ -10,10 +10,17 @@ def _verify(block: Block, blocks: Mapping[str, Block]) -> Iterator[Diagnostic]:
     options = block.options
     assert isinstance(options, PredictorOptions)
     durations = blocks.get(options.durations or "")
-    if durations and durations.form != "log":
-        message = f"`{durations.name}` is not made from a log, so it knows no activities"
+    # Another log could hold the held-out cases, or lack the columns that `apply` reads.
+    if durations and durations.source_block != block.source_block:
+        message = f"`{durations.name}` is not made from the predictor's log"
         hint = f"write `durations {durations.name} from {block.source}`"
         yield Diagnostic(Code.WRONG_VALUE, block.span_of("durations"), message, hint)
+    used = options.use or ()
+    for position, name in enumerate(options.ignore):
+        if name in used:
+            yield Diagnostic(
+                Code.CONFLICT, block.span_of(f"ignore.{position}"), f"`{name}` is both used and ignored"
+            )
 
 
 FORMS = (

@@ -78,8 +78,8 @@ class PredictorOptions(Options):
     )
     durations: Annotated[str, Reference(("durations",), "durations")] | None = Field(
         default=None,
-        description="A `durations` block made from a log. Remaining time is then its estimates of work and "
-        "waiting, summed over the predicted suffix.",
+        description="A `durations` block made from the same log. Remaining time is then its work "
+        "and waiting, summed over the predicted suffix.",
     )
     seed: Seed = Field(default=0, description="Sets the validation cases and the models' random choices.")
 

@@ -11,7 +11,10 @@ from ..models.predictor_options import Boosted
 from .arrays import Doubles, Floats, Indices
 from .lessons import Lessons
 
-_PATIENCE = 15
+# Past this, one set of trees learns from a random part of its samples, and only once.
+MAX_SAMPLES = 60_000
+# Boosting stops when this many trees gain less than this, in log loss or as a share of the labels' spread.
+_PATIENCE, _MIN_GAIN = 15, 3e-4
 _SETTINGS = {
     "num_threads": 1,
     "deterministic": True,
@@ -70,7 +73,6 @@ def boost(
     """
     import lightgbm
 
-    table = lessons.table[rows] if extra is None else np.hstack([lessons.table[rows], extra])
     settings = _SETTINGS | {
         "objective": objective,
         "num_leaves": options.leaves,
@@ -80,9 +82,13 @@ def boost(
         "seed": lessons.seed,
     }
 
+    def table(places: Indices) -> Floats:
+        known = lessons.features.table(rows[places])
+        return known if extra is None else np.hstack([known, extra[places]])
+
     def data(places: Indices, reference: Any = None) -> Any:
         return lightgbm.Dataset(
-            table[places],
+            table(places),
             labels[places],
             reference=reference,
             init_score=None if offsets is None else offsets[places],
@@ -91,10 +97,15 @@ def boost(
         )
 
     fit, validation = lessons.split(rows)
-    fit_data = data(fit)
-    stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
-    trial = lightgbm.train(settings, fit_data, options.rounds, [data(validation, fit_data)], callbacks=[stop])
-    rounds = round(max(trial.best_iteration, 1) * len(rows) / len(fit))
-    final = lightgbm.train(settings, data(np.arange(len(rows))), min(rounds, options.rounds))
-    scores = np.asarray(trial.predict(table[validation], raw_score=True, num_threads=1))
+    is_plenty = len(fit) > MAX_SAMPLES
+    random = np.random.default_rng(lessons.seed)
+    fit_data = data(np.sort(random.permutation(fit)[:MAX_SAMPLES]))
+    watched = data(np.sort(random.permutation(validation)[: MAX_SAMPLES // 4]), fit_data)
+    spread = 1 if objective == "binary" else np.abs(labels - np.median(labels)).mean()
+    stop = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=float(_MIN_GAIN * spread))
+    trial = final = lightgbm.train(settings, fit_data, options.rounds, [watched], callbacks=[stop])
+    if not is_plenty:
+        rounds = round(max(trial.best_iteration, 1) * len(rows) / len(fit))
+        final = lightgbm.train(settings, data(np.arange(len(rows))), min(rounds, options.rounds))
+    scores = np.asarray(trial.predict(table(validation), raw_score=True, num_threads=1))
     return Fitted(Booster(np.frombuffer(final.model_to_string().encode(), np.uint8)), validation, scores)

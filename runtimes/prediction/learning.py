@@ -14,6 +14,7 @@ from ..errors import DataError, counted
 from ..extras import require_extra
 from ..logs import Log
 from ..logs.reports import write_report
+from ..logs.states import States
 from ..models.base import Auto
 from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities
@@ -58,6 +59,9 @@ def learn_predictor(
     scored = Outcomes(features_of(log.scoring, vocabulary), options.until)
     if not len(lessons.rows):
         raise DataError("every training case is open and has one event, so there is nothing to learn")
+    if durations:
+        # A model that cannot add up a remaining time says so now, and not after the training.
+        durations.model.remaining_seconds(States(log, lessons.rows[:0], lessons.rows[:0]), [])
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
         weights, parts = _learn_parts(lessons, options, pool)
     settings = Settings(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..logs.holdout import shuffled_ranks
-from .arrays import NOWHERE, Floats, Indices, Mask
+from .arrays import NOWHERE, Indices, Mask
 from .features import Features
 from .outcomes import Outcomes
 
@@ -26,10 +26,6 @@ class Lessons:
     def classes(self) -> int:
         """The activities and the end."""
         return self.features.vocabulary.end + 1
-
-    @cached_property
-    def table(self) -> Floats:
-        return self.features.table(np.arange(len(self.features.codes)))
 
     @cached_property
     def rows(self) -> Indices:

@@ -1,7 +1,6 @@
 """Runs a trained LSTM in NumPy, so that a built model loads quickly and needs no PyTorch."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -69,11 +68,11 @@ class RecurrentWalk:
         arrays = self.model.arrays
         return self.memory[:, LAYERS.index(layer), 0] @ arrays[f"{name}.weight"].T + arrays[f"{name}.bias"]
 
-    @cached_property
+    @property
     def probabilities(self) -> Floats:
         return softmax(self._head("next", "activity"))
 
-    @cached_property
+    @property
     def waits(self) -> Floats:
         return np.maximum(self._head("wait", "time")[:, 0], 0) * self.model.arrays["time_unit"]
 

@@ -5,7 +5,6 @@ So a suffix depends on a case's data, and no future time or attribute has to be 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -54,7 +53,7 @@ class NetworkWalk:
     ahead: int = 0
     waits: None = None
 
-    @cached_property
+    @property
     def probabilities(self) -> Floats:
         ahead = np.full(len(self.from_data), self.ahead)
         inputs = history_inputs(self.history, ahead, len(self.arrays["output_bias"]))

@@ -1,7 +1,6 @@
 """Counts of what followed the last few activities, smoothed towards shorter contexts (Witten-Bell)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +39,7 @@ class CountsWalk:
     history: History
     waits: None = None
 
-    @cached_property
+    @property
     def probabilities(self) -> Floats:
         return self.counts.predict(self.history)
 
