@@ -170,7 +170,8 @@ class Juel(Dialect):
         return f"${{{self._tests(cell, value_type, subject, (' && ', ' || ', ' == null'))}}}"
 
     def output(self, value: Scalar, value_type: ValueType) -> str:
-        return f"${{{self.literal(value, value_type)}}}"
+        """Flowable fails on a null output, but skips an empty one."""
+        return "" if value is None else f"${{{self.literal(value, value_type)}}}"
 
     def _ordered(self, subject: str, value_type: ValueType) -> str:
         # Flowable makes a decimal of the input but not of the bound, and then 0.1 is less than 0.1.

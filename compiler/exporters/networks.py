@@ -14,10 +14,12 @@ from ...runtimes.networks.bins import number_label
 from ...runtimes.storage import write_text
 from ...templates import render
 
-# The readers of BIF and NET take these for keywords, and pgmpy's finds some inside other words.
-_KEYWORDS = {"network", "variable", "probability", "property", "table", "default", "type", "discrete"}
-_KEYWORDS |= {"net", "node", "potential", "data", "states", "label", "position", "id", "class", "continuous"}
-_KEYWORDS |= {"decision", "utility", "function"}
+# The keywords of BIF and of NET.
+_KEYWORDS = re.compile(
+    "network|variable|probability|property|table|default|type|discrete"
+    "|net|node|potential|data|states|label|position|id|class|continuous|decision|utility|function",
+    re.IGNORECASE,
+)
 _SIGNS = {"<=": " le ", ">=": " ge ", "<": " lt ", ">": " gt ", "+": " plus "}
 
 
@@ -45,6 +47,8 @@ def write_xmlbif(result: Network, name: str, folder: Path) -> None:
 
 def write_bif(result: Network, name: str, folder: Path) -> None:
     nodes = _nodes(result, _plain, _plain_state)
+    # pgmpy starts a block at these words, even inside the network's name.
+    name = re.sub("variable|probability", lambda word: word[0].title(), name)
     text = render("network_bif", name=_plain(name), nodes=nodes, product=product, zip=zip, quoted=_encoded)
     write_text(folder / "network.bif", text)
 
@@ -75,9 +79,10 @@ def _nodes(result: Network, as_name: Callable[[str], str], as_state: Callable[[s
             each.name,
             each.states,
             " ".join(map(number_label, each.cuts)),
-            *rest,
+            parents,
+            table,
         )
-        for name, each, *rest in zip(
+        for name, each, parents, table in zip(
             _distinct(network.names, as_name), network.variables, network.parents, network.tables, strict=True
         )
     ]
@@ -102,7 +107,7 @@ def _plain(label: str) -> str:
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", label):
         words = re.sub("<=|>=|[<>+]", lambda sign: _SIGNS[sign[0]], label)
         label = identifier(re.sub(r"(?<!\w)-(?=\d)", " minus ", words))
-    return f"{label}_" if label.lower() in _KEYWORDS else label
+    return f"{label}_" if _KEYWORDS.fullmatch(label) else label
 
 
 def _plain_state(label: str) -> str:

@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+from pydantic import ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+from ..models.base import Frozen
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
@@ -27,3 +29,9 @@ def _fetched(value: NDArray[Any] | str, info: ValidationInfo[Shelf]) -> NDArray[
 
 
 Array = Annotated[NDArray[Any], PlainValidator(_fetched), PlainSerializer(_shelved)]
+
+
+class Eager(Frozen):
+    """For models that threads make: pydantic's building on first use is not safe among them."""
+
+    model_config = ConfigDict(defer_build=False)

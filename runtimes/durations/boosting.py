@@ -87,7 +87,7 @@ def _out_of_fold(rows: Rows, factorisation: Recipe[Factorisation]) -> Floats:
 def _plain_inputs(tasks: Coded) -> Inputs:
     groups = [ACTOR, ITEM, CONTEXT, *range(CATEGORIES, len(tasks.groups))]
     return Inputs(
-        np.concatenate([tasks.groups[groups], tasks.numbers]).T.copy(),
+        np.concatenate([tasks.groups[groups], tasks.numbers]).T.astype(np.float64, order="C"),
         list(range(len(groups))),
         [*map(part_of, groups), *[FEATURES] * len(tasks.numbers)],
     )

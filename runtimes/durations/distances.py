@@ -60,7 +60,7 @@ def fit_support_vectors(rows: Rows, options: Svr) -> SupportVectors:
     if not design.size:
         return SupportVectors(base=base, intercept=0, gamma=1, points=design[:0], weights=np.zeros(0))
     gamma = 1 / (design.var(axis=0).sum() or 1)
-    fitted = SVR(C=options.cost, gamma=gamma).fit(design, (sample.target - base) / spread)
+    fitted = SVR(C=options.cost).set_params(gamma=gamma).fit(design, (sample.target - base) / spread)
     return SupportVectors(
         base=base,
         intercept=np.ravel(fitted.intercept_)[0] * spread,

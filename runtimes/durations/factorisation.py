@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import ModelError
 from ..models.duration_options import Rcpmf
 from .arrays import Array, Codes, Floats
 from .encoding import ACTOR, ACTOR_IN_CONTEXT, CONTEXT, ITEM, PAIR, UNKNOWN, Coded
@@ -89,12 +88,6 @@ def factorise(
     descend(
         actors, items, residuals[order], u, v, options.epochs, options.rate or 0.0, options.penalty or 0.0
     )
-    if not (np.abs(u).max() < 1e50 and np.abs(v).max() < 1e50):
-        raise ModelError(
-            "the factorisation diverged: its steps are too large for the target's unit",
-            "lower `rate` or `penalty` in `rcpmf`, or leave them out",
-            option="model",
-        )
     return u, v
 
 

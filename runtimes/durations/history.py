@@ -5,9 +5,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from ..models.base import Frozen
 from ..models.duration_options import Mean, MovingAverage, Smoothing
-from .arrays import Array, Floats
+from .arrays import Array, Eager, Floats
 from .encoding import ACTOR, ITEM, PAIR, UNKNOWN, Coded
 from .training import BASE, Estimator, Rows, base_parts, part_of
 
@@ -16,7 +15,7 @@ _CIRCLES = {"all": [None], "actor": [None, ACTOR], "item": [None, ITEM], "pair":
 _MIN_PEERS = 2
 
 
-class Averages(Frozen):
+class Averages(Eager):
     """For each level of a grouping, its average as it stood after each time. Sorted by time."""
 
     group: int | None

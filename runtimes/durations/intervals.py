@@ -29,8 +29,9 @@ class Intervals(Frozen):
 
 
 def _ends(curve: Floats, estimates: Floats) -> Floats:
-    below, above = (np.interp(estimates, curve[0], reach) for reach in curve[1:])
-    return np.array([estimates - below, estimates + above])
+    return estimates + np.array(
+        [-np.interp(estimates, curve[0], curve[1]), np.interp(estimates, curve[0], curve[2])]
+    )
 
 
 def calibrate(estimates: Floats, actual: Floats, items: Codes) -> Intervals:

@@ -32,14 +32,16 @@ def descend(
     penalty: float,
 ) -> None:
     """Stochastic gradient descent on the vectors `u` and `v`, in place."""
-    kept = 1 - rate * penalty
+    kept = max(1 - rate * penalty, 0)
     for _ in range(epochs):
         for row in range(len(residuals)):
             actor, item = np.uint32(actors[row]), np.uint32(items[row])
-            error = residuals[row]
+            error, length = residuals[row], 0.0
             for k in range(u.shape[1]):
                 error -= u[actor, k] * v[item, k]
-            step = rate * error
+                length += u[actor, k] ** 2 + v[item, k] ** 2
+            # A step that would overshoot its own row is cut short. One outlier could diverge otherwise.
+            step = rate * error if rate * length <= 1 else error / length
             for k in range(u.shape[1]):
                 of_actor, of_item = u[actor, k], v[item, k]
                 u[actor, k] = kept * of_actor + step * of_item

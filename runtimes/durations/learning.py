@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
 from ..errors import DataError, counted
 from ..logs import Dataset, Log
@@ -61,25 +61,26 @@ def learn_durations(
             outlook = learn_outlook(source.training, training, columns, fitted, options.seed)
         actual = pl.Series("actual", scored.target)
         errors = fitted.explain(scored.tasks).select(actual, "estimate", "low", "high")
-        compared = {
-            method: _scores(scored, fitting.fit(method).estimate(scored.tasks))
+        compared = [
+            (method.kind, *_scores(scored, fitting.fit(method).estimate(scored.tasks)))
             for method in track(options.compare, "comparing models")
-        }
+        ]
     rmse, mae = _scores(scored, errors["estimate"].to_numpy())
-    listed = {options.model: (rmse, mae)} | compared
+    # The chosen model comes first, and only once.
+    others = [row for row, method in zip(compared, options.compare, strict=True) if method != options.model]
     return Durations(
         metrics=DurationMetrics(
             rmse=rmse,
             mae=mae,
             coverage=errors.select(pl.col("actual").is_between("low", "high").mean()).item(),
-            **{f"{method.kind}_rmse": scores[0] for method, scores in compared.items()},
+            **{f"{kind}_rmse": error for kind, error, _ in compared},
         ),
         notes=(*notes, *(fitted.fallbacks(scored.tasks, "scored row") if source.has_holdout else ())),
         scored_on_training=not source.has_holdout,
         model=DurationModel(columns=columns, fitted=fitted, outlook=outlook),
         errors=errors.filter(np.random.default_rng(options.seed).permutation(errors.height) < _MAX_ERRORS),
         scores=pl.DataFrame(
-            [(method.kind, *scores) for method, scores in listed.items()],
+            [(options.model.kind, rmse, mae), *others],
             ["model", "rmse", "mae"],
             orient="row",
         ),

@@ -85,7 +85,7 @@ class LogColumns(Frozen):
         def latest(name: str) -> pl.Series:
             return steps.activity if name == "activity" else _latest(known, name)
 
-        stays = self.actor in ("activity", *log.case_attributes)
+        stays = self.actor in ("activity", *self.reading.case_attributes)
         context = self._context(log, log.clock() if log.has_times else None)
         if context is not None:
             inputs = columns_of(self.context) if isinstance(self.context, Expression) else []

@@ -11,8 +11,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ..logs.states import Indices
-from ..models.base import Frozen
-from .arrays import Floats, Mask
+from .arrays import Eager, Floats, Mask
 from .encoding import Coded
 
 PARTS = ("base", "features", "actor", "item", "context", "pair")
@@ -31,7 +30,7 @@ def part_of(group: int) -> int:
     return _GROUP_PARTS[group] if group < len(_GROUP_PARTS) else FEATURES
 
 
-class Estimator(Frozen):
+class Estimator(Eager):
     def parts(self, tasks: Coded) -> Floats:
         """A row for each of `PARTS`. They add up to each task's estimate."""
         raise NotImplementedError

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..models.base import Frozen
 from ..models.duration_options import Boosted
-from .arrays import Array, Floats, Mask
+from .arrays import Array, Eager, Floats, Mask
 from .kernels import walk_trees
 from .training import BASE, PARTS, in_parallel
 
@@ -27,7 +26,7 @@ class Inputs:
     credit: list[int]
 
 
-class Trees(Frozen):
+class Trees(Eager):
     roots: Array
     # A row for each node: its input (-1 for a leaf), its two children, whether a missing value goes left,
     # and for a category the first word and the number of words in `sets`.

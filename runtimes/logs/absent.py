@@ -8,16 +8,8 @@ from ..errors import listing
 from ..models.expressions import Expression, columns_of
 from ..models.log_options import ColumnType
 from ..models.names import match_name
+from .expressions import DTYPES
 from .raw import shown_name
-from .times import UTC
-
-_DTYPES = {
-    "text": pl.String,
-    "number": pl.Float64,
-    "decimal_comma": pl.Float64,
-    "boolean": pl.Boolean,
-    "date": UTC,
-}
 
 
 def with_absent_columns(
@@ -26,7 +18,7 @@ def with_absent_columns(
     """The frame, ready to be derived from. An export of ours holds derived columns, which are made again."""
     stale = {*derived, *map(shown_name, derived)}
     absent = [
-        pl.lit(None, _DTYPES[each]).alias(name) for name, each in types.items() if name not in frame.columns
+        pl.lit(None, DTYPES[each]).alias(name) for name, each in types.items() if name not in frame.columns
     ]
     frame = frame.with_columns(absent)
     return pl.DataFrame([each for each in frame if each.name not in stale])

@@ -7,10 +7,11 @@ from functools import partial
 import polars as pl
 
 from ..errors import DataError, listing
-from ..models.log_options import ColumnType, FileOptions
+from ..models.log_options import ColumnType, DatasetOptions, FileOptions, LogOptions
 from ..models.names import match_name, resolve_columns, shortened
 from .conversions import DECLARED_BOOLEANS, NUMBERS, Conversion
 from .evidence import Evidence, survey
+from .lookalikes import lookalike_notes
 from .numbers import read_numbers
 from .parts import Found, Parts, find, total
 from .raw import Raw
@@ -36,7 +37,7 @@ class Typing:
 
     raw: Raw
     parts: Parts
-    options: FileOptions
+    options: LogOptions | DatasetOptions
     day_first: bool | None = None
     conversions: dict[str, Conversion] = field(default_factory=dict[str, Conversion])
     # How the file spells false and true, for each column of booleans.
@@ -76,9 +77,12 @@ class Typing:
         dates = (found.by_pattern.one, found.by_content.one, found.by_content.other)
         if wanted or found.filled in dates:
             return self._dates(name, found, bool(wanted), is_last_try)
-        if max(found.numbers.one, found.numbers.other) >= (1 - _STRAY) * found.filled:
+        numbers = max(found.numbers.one, found.numbers.other)
+        if numbers > 1 and found.filled - numbers <= max(1, _STRAY * found.filled):
             stray = self._find(name, partial(_not_numbers, found.numbers.other > found.numbers.one))
             self._note(name, f'it holds "{stray.value}" among its numbers ({stray.place})')
+        elif not self._is_private(name):
+            self.raw.notes += lookalike_notes(name, found.labels)
         return _TEXT
 
     def _numbers(
@@ -154,7 +158,9 @@ class Typing:
         others = f", nor are {unread.count - 1:,} more" if unread.count > 1 else ""
         message = f'{unread.place}: "{unread.value}" in `{name}` is not {what}{others}'
         if conversion.type == "date":
-            hint = "`time_format` takes a strftime pattern, `seconds` or `milliseconds`, for the whole column"
+            hint = (
+                "`time_format` takes a strftime pattern, `seconds`, `milliseconds` or `excel` (serial days)"
+            )
             raise DataError(message, hint, option="time_format")
         raise DataError(message, "mend the value, or set `types`", option="types")
 
@@ -164,7 +170,12 @@ class Typing:
         return replace(found, value=shortened(found.value, 60))
 
     def _note(self, name: str, cause: str) -> None:
-        self.raw.notes.append(f"`{name}` is read as text, because {cause}")
+        if not self._is_private(name):
+            self.raw.notes.append(f"`{name}` is read as text, because {cause}")
+
+    def _is_private(self, name: str) -> bool:
+        """Notes reach the report, so they never quote a private column."""
+        return any(match_name(each, [name]) for each in self.options.private)
 
 
 def _holding(pattern: str, values: pl.Series) -> pl.Series:

@@ -16,6 +16,7 @@ from .expressions import Evaluator
 from .instances import Recipe
 from .lifecycle import fold_instances, is_standard
 from .log import CORE
+from .lookalikes import labels_of, lookalike_notes
 from .parts import Parts, distinct, find, total
 from .raw import Raw
 from .roles import Roles, find_roles
@@ -41,6 +42,7 @@ def read_events(raw: Raw, parts: Parts, options: LogOptions, earlier: LogReading
     attributes = _attribute_names([name for name in raw.columns if name not in core.values()], earlier)
     declared: dict[str, ColumnType] = dict.fromkeys(roles.get("resource", ()), "text")
     declared |= declared_types(raw, options, is_new=earlier is not None)
+    declared.update((header, "text") for header in roles.get("lifecycle", ()))
     declared.update((header, "date") for header in times)
     typing = Typing(raw, parts, options, earlier.day_first if earlier else None)
     typing.settle([*times, *attributes], declared, earlier.types if earlier else {})
@@ -56,6 +58,7 @@ def read_events(raw: Raw, parts: Parts, options: LogOptions, earlier: LogReading
     if options.events is not None and earlier is None:
         _filter(parts, _inlined(options.events, options.derive), evaluator, raw.notes)
     _require_filled(parts, raw, roles)
+    raw.notes += lookalike_notes("activity", total(parts.ask(_activity_labels)))
     if "lifecycle" in roles:
         fold_instances(parts, raw.notes)
     return Events(
@@ -66,6 +69,10 @@ def read_events(raw: Raw, parts: Parts, options: LogOptions, earlier: LogReading
         [new for old, new in attributes.items() if old in raw.case_columns or old.startswith("case:")],
         next((attributes.get(name) for name in roles.get("resource", ())), None),
     )
+
+
+def _activity_labels(events: pl.DataFrame) -> frozenset[str]:
+    return labels_of(events["activity"])
 
 
 def last_time(parts: Parts) -> datetime | None:

@@ -7,6 +7,7 @@ import polars as pl
 
 from ..models.log_options import ColumnType
 from .conversions import BOOLEANS, DECLARED_BOOLEANS, NUMBERS
+from .lookalikes import labels_of
 from .numbers import MAYBE_NUMBER, currencies, read_numbers
 from .text import as_text, is_present, is_repetitive
 from .times import is_time, read_clock, to_the_hour
@@ -35,6 +36,7 @@ class Evidence:
     currencies: frozenset[str] = frozenset()
     # Integers that a float would change.
     huge: int = 0
+    labels: frozenset[str] = frozenset()
     by_pattern: TwoWays = field(default_factory=TwoWays)
     by_content: TwoWays = field(default_factory=TwoWays)
 
@@ -56,7 +58,7 @@ def _survey(values: pl.Series, wanted: ColumnType | None, time_format: str | Non
         )
     rows = _tallied(values)
     text = rows["text"]
-    found = Evidence(int(rows["rows"].sum()))
+    found = Evidence(int(rows["rows"].sum()), labels=frozenset() if wanted else labels_of(text))
     if wanted in (None, "boolean"):
         words = "|".join(DECLARED_BOOLEANS if wanted else BOOLEANS)
         is_boolean = text.str.contains(f"(?i)^(?:{words})$")

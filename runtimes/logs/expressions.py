@@ -23,11 +23,22 @@ from ..models.expressions import (
     text_argument,
 )
 from ..models.names import resolve_columns
+from . import times
 from .numbers import narrowed
-from .raw import column, shown_name, visible
+from .raw import is_pattern, shown_name, visible
 from .times import NAIVE
 
 _SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
+_BEARING_GAPS = ("and", "or", "if", "coalesce", "is null")
+DTYPES: dict[str | None, pl.DataType] = {
+    None: pl.Null(),
+    "text": pl.String(),
+    "number": pl.Float64(),
+    "decimal_comma": pl.Float64(),
+    "boolean": pl.Boolean(),
+    "date": times.UTC,
+    "duration": pl.Duration("us"),
+}
 
 
 def type_of(values: pl.Series) -> Type:
@@ -93,6 +104,8 @@ class Evaluator:
             raise DataError(
                 f"there is already a column `{name}`", "give the new column a name of its own", option=option
             )
+        if is_pattern(name):
+            raise DataError(f"a column cannot be named `{name}`", option=option)
         values = self.evaluate(expression, frame, option)
         if values.dtype == pl.Duration:
             values = values.dt.total_microseconds() / 1e6
@@ -116,6 +129,13 @@ class _Compiler:
     shown: bool = False
 
     def compile(self, node: Expression) -> pl.Expr:
+        found = infer(node, self.types)
+        needed = node.args if isinstance(node, Call) and node.call not in _BEARING_GAPS else ()
+        # Only a column with no values leaves a type open.
+        if found is None or not all(infer(each, self.types) for each in needed):
+            return pl.repeat(
+                pl.lit(None, NAIVE if found == "date" and self.shown else DTYPES[found]), pl.len()
+            )
         match node:
             case Constant():
                 is_number = isinstance(node.value, int | float) and not isinstance(node.value, bool)
@@ -130,20 +150,18 @@ class _Compiler:
                 return pl.concat_str([self._text(argument) for argument in node.args])
             case Call():
                 args = [self.compile(argument) for argument in node.args]
-                result = _on_values(node.call, args, infer(node, self.types))
+                result = _on_values(node.call, args, found)
                 return self._on_case(node.call, args).over("case") if result is None else result
 
     def _column(self, name: str, column_type: Type | None) -> pl.Expr:
-        if column_type is None:
-            return pl.repeat(None, pl.len())
         if column_type == "date" and self.shown:
             return (
-                column(shown_name(name))
+                pl.col(shown_name(name))
                 if shown_name(name) in self.columns
-                else column(name).dt.replace_time_zone(None)
+                else pl.col(name).dt.replace_time_zone(None)
             )
         # Integers would wrap around.
-        return column(name).cast(pl.Float64) if column_type == "number" else column(name)
+        return pl.col(name).cast(pl.Float64) if column_type == "number" else pl.col(name)
 
     def _date(self, moment: datetime) -> pl.Expr:
         if self.shown:
@@ -179,8 +197,8 @@ class _Compiler:
             case "length":
                 return pl.len().cast(pl.Float64)
             case "started":
-                times = [name for name in ("start", "time") if name in self.columns]
-                return pl.coalesce(self._column(name, "date") for name in times).min()
+                given = [name for name in ("start", "time") if name in self.columns]
+                return pl.coalesce(self._column(name, "date") for name in given).min()
             case _:
                 return pl.lit(self.evaluator.now) - pl.col("time").max()
 
@@ -204,7 +222,8 @@ def _on_values(name: str, args: list[pl.Expr], result: Type | None) -> pl.Expr |
                 else pl.when(quotient.cast(pl.Float64).is_finite()).then(quotient)
             )
         case "in":
-            return pl.any_horizontal(args[0] == item for item in args[1:])
+            # Unlike `any_horizontal`, a sum is missing if any item is.
+            return pl.sum_horizontal((args[0] == item for item in args[1:]), ignore_nulls=False) > 0
         case "is null":
             return args[0].is_null()
         case "and" | "or":

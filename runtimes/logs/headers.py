@@ -9,9 +9,13 @@ import polars as pl
 from ..errors import counted
 from ..models.names import match_name, unused
 from .limits import require_few_columns
-from .raw import HIDDEN, LINE, Raw
+from .raw import HIDDEN, LINE, Raw, is_pattern
+from .text import is_present
 
 SAMPLE_ROWS = 200
+_UNIT_ROWS = 20
+_NUMERIC = re.compile(r"\W*\d[\d\W]*")
+_FOOTER = re.compile(r"(?:(?:grand )?total[es]?|sum|summe|gesamt|totaal):?|```", re.IGNORECASE)
 
 
 def header_position(rows: Sequence[Sequence[str | None]]) -> int:
@@ -40,6 +44,7 @@ def clean_headers(headers: Sequence[str | None], file: str) -> list[str]:
     names: dict[str, None] = {}
     for position, header in enumerate(headers, start=1):
         name = " ".join(unicodedata.normalize("NFC", header or "").replace(HIDDEN, "").split())
+        name = f"({name})" if is_pattern(name) else name
         names[unused(name or f"column_{position}", names)] = None
     return list(names)
 
@@ -71,7 +76,31 @@ def table_below(headers: Sequence[str | None], body: pl.DataFrame, file: str, ti
         rows = rows.filter(
             pl.repeat(True, rows.height, eager=True).scatter(pl.concat([empty, repeats]), False)
         )
-    return Raw(rows, [file], notes=notes)
+    return Raw(_without_margins(rows, file, notes), [file], notes=notes)
+
+
+def _without_margins(rows: pl.DataFrame, file: str, notes: list[str]) -> pl.DataFrame:
+    """Leaves out a row of units below the header, and a row of totals at the end."""
+    if rows.height < 3 or rows.width < 3:
+        return rows
+    first, *below = ([(cell or "").strip() for cell in row[:-1]] for row in rows.head(_UNIT_ROWS).rows())
+    is_numeric = [
+        any(cells) and all(_NUMERIC.fullmatch(each) for each in cells if each)
+        for cells in zip(*below, strict=True)
+    ]
+    units = pl.Series([cell for cell in first if cell], dtype=pl.String)
+    over_numbers = all(numeric for cell, numeric in zip(first, is_numeric, strict=True) if cell)
+    if over_numbers and (is_present(units) & ~units.str.contains(r"^\W*\d")).all():
+        notes.append(f"left out the row of units at {file}:{rows[LINE][0]}")
+        rows = rows.slice(1)
+    (column, label), *others = [
+        (at, cell.strip()) for at, cell in enumerate(rows.row(-1)[:-1]) if cell and cell.strip()
+    ] or [(0, "")]
+    is_footer = _FOOTER.fullmatch(label) and all(_NUMERIC.fullmatch(cell) for _, cell in others)
+    if is_footer and len(_rows_holding([rows.to_series(column)], [label])) == 1:
+        notes.append(f'left out the row "{label}" at {file}:{rows[LINE][-1]}')
+        rows = rows.head(-1)
+    return rows
 
 
 def _rows_holding(columns: list[pl.Series], texts: list[str]) -> pl.Series:

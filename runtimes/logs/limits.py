@@ -8,7 +8,7 @@ MAX_XML_DEPTH = 100
 MAX_LINE = 1_000_000
 # Past the free size, a file may grow only so many times over when it is unpacked or laid out as a table.
 MAX_GROWTH = 200
-FREE_BYTES = 128_000_000
+FREE_BYTES = 64_000_000
 FREE_CELLS = 20_000_000
 
 

@@ -4,6 +4,7 @@ import polars as pl
 
 _CURRENCY = r"\s*(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF)\b)\s*"
 _SPACES = " '\u2019\u00a0\u202f"
+_FULL_WIDTH = {chr(ord(letter) + 0xFEE0): letter for letter in "0123456789.,+-%"}
 _DECORATED = r"[^0-9.,+-]|-$"
 # Rules out most other text in one quick pass.
 MAYBE_NUMBER = r"^(?:[^\p{L}:/]|[eE]|EUR|USD|GBP|CHF)+$"
@@ -20,7 +21,7 @@ def read_numbers(text: pl.Series, *, decimal_comma: bool, declared: bool = False
         rf"^[+-]?(?:(?:{digits}|{grouped})(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:[eE][+-]?[0-9]+|\s*%)?$"
     )
     if text.str.contains(_DECORATED).any():
-        text = text.str.replace(_CURRENCY, "").str.replace("\u2212", "-")
+        text = text.str.replace_many(_FULL_WIDTH).str.replace(_CURRENCY, "").str.replace("\u2212", "-")
         text = text.str.replace(r"^\((.+)\)$", "-$1").str.replace(r"^([0-9.,]+)-$", "-$1")
     is_number = text.str.contains(pattern)
     text = text if is_number.all() else text.set(~is_number.fill_null(False), None)

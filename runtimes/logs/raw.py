@@ -45,7 +45,6 @@ def clock_of(frame: pl.DataFrame, name: str) -> pl.Series:
     return frame[twin] if twin in frame.columns else frame[name].dt.replace_time_zone(None)
 
 
-def column(name: str) -> pl.Expr:
-    """Like `pl.col`, which would take a header such as `*` or `^a$` for a pattern."""
-    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
-    return pl.col(f"^{pl.escape_regex(name)}$") if is_pattern else pl.col(name)
+def is_pattern(name: str) -> bool:
+    """Polars takes such a name for a choice of columns, so no column may have it."""
+    return name == "*" or (name.startswith("^") and name.endswith("$"))

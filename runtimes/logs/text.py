@@ -9,6 +9,8 @@ _MISSING = [
     *("na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "-", "\u2013", "\u2014", "?", "\\n", "<na>"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "inf", "-inf", "infinity", "-infinity"),
 ]
+# Text copied from a web page brings these along.
+_PASTED = {"\u00a0": " ", "\u200b": "", "\ufeff": ""}
 _SAMPLE = 4096
 
 
@@ -29,10 +31,9 @@ def as_text(values: pl.Series) -> pl.Series:
 
 
 def _tidied(text: pl.Series) -> pl.Series:
-    stripped = text.str.strip_chars()
-    if text.str.len_bytes().sum() != stripped.str.len_bytes().sum() or (text == "").any():
-        text = stripped.replace("", None)
-    return text.str.normalize("NFC") if text.str.contains(r"\p{M}").any() else text
+    if not text.str.contains(r"^\s|\s$|^$|[\p{M}\x{a0}\x{200b}\x{feff}]").any():
+        return text
+    return text.str.replace_many(_PASTED).str.strip_chars().replace("", None).str.normalize("NFC")
 
 
 def is_present(text: pl.Series) -> pl.Series:

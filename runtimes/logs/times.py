@@ -17,6 +17,7 @@ _HOUR = (
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
 _MICROSECONDS = {"seconds": 1e6, "milliseconds": 1e3}
+_EXCEL_DAYS_TO_1970 = 25_569
 NAIVE = pl.Datetime("us")
 UTC = pl.Datetime("us", "UTC")
 
@@ -96,14 +97,21 @@ def read_clock(values: pl.Series, time_format: str | None = None, day_first: boo
         return Clock(values.cast(NAIVE))
     if time_format in _MICROSECONDS:
         number = values.str.replace(",", ".").cast(pl.Float64, strict=False)
-        micros = (number * _MICROSECONDS[time_format]).round().cast(pl.Int64, strict=False)
-        # Past the year 9999, the unit is wrong.
-        shown = micros.set(micros.abs().fill_null(0) > 2.5e17, None).cast(NAIVE)
-        return Clock(shown, is_utc=True)
+        return Clock(_since_1970(number * _MICROSECONDS[time_format]), is_utc=True)
+    if time_format == "excel":
+        days = values.str.replace(",", ".").cast(pl.Float64, strict=False) - _EXCEL_DAYS_TO_1970
+        # A float of days is exact only to some microseconds.
+        return Clock(_since_1970((days * 86_400_000).round() * 1000))
     if time_format:
         return _by_pattern(values, time_format)
     read = by_distinct(values, partial(_by_content, day_first=day_first)).struct.unnest()
     return Clock(read["shown"], read["offset"] if read["offset"].count() else None)
+
+
+def _since_1970(micros: pl.Series) -> pl.Series:
+    """Outside the years 69 to 9892, the unit is wrong."""
+    is_wrong = ~micros.is_between(-6e16, 2.5e17).fill_null(False)
+    return micros.set(is_wrong, None).round().cast(pl.Int64).cast(NAIVE)
 
 
 def to_the_hour(text: pl.Series) -> pl.Series:

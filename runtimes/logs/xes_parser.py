@@ -81,7 +81,6 @@ class XesParser:
         self._expat.EndElementHandler = self._end
         self._expat.XmlDeclHandler = self._declaration
         self._expat.StartDoctypeDeclHandler = self._doctype
-        self._expat.EntityDeclHandler = self._entity
 
     def parse(self, stream: BinaryIO) -> tuple[pl.DataFrame, pl.DataFrame]:
         with ThreadPoolExecutor(_THREADS) as pool:
@@ -188,10 +187,8 @@ class XesParser:
         self._may_spare = (encoding or "utf-8").lower() == "utf-8"
 
     def _doctype(self, *_: object) -> None:
-        self._may_spare = False
-
-    def _entity(self, name: str, *_: object) -> None:
-        raise DataError(f"`{self.file}` declares the entity `{name}`; XES logs with entities are not read")
+        message = f"`{self.file}` has a DOCTYPE, and its entities and outside references are never resolved"
+        raise DataError(message, "XES needs none, so remove it")
 
 
 def _pieces(stream: BinaryIO) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ class Rcpmf(Variant):
     kind: Literal["rcpmf"] = "rcpmf"
     rank: int = Field(default=5, ge=1, le=200, description="The length of the actors' and items' vectors.")
     epochs: int = Field(default=50, ge=1, le=10_000, description="Passes of stochastic gradient descent.")
-    rate: Annotated[float, Field(gt=0)] | None = Field(
+    rate: Annotated[float, Field(gt=0, le=1)] | None = Field(
         default=None, description="The size of each step. By default it follows the target's spread."
     )
     penalty: Annotated[float, Field(ge=0)] | None = Field(

@@ -40,8 +40,10 @@ def _separator(text: str) -> str:
 
 
 def _time_format(text: str) -> str:
-    if "%" not in text and text not in ("seconds", "milliseconds"):
-        raise ValueError('write a strftime pattern such as "%d/%m/%Y %H:%M", or seconds, or milliseconds')
+    if "%" not in text and text not in ("seconds", "milliseconds", "excel"):
+        raise ValueError(
+            'write a strftime pattern such as "%d/%m/%Y %H:%M", or seconds, milliseconds or excel'
+        )
     return text
 
 
@@ -123,11 +125,12 @@ class AllFinished(Variant):
 
 
 class FileOptions(Options):
-    time_format: Annotated[Literal["seconds", "milliseconds"] | str, AfterValidator(_time_format)] | None = (
-        Field(
-            default=None,
-            description="How times are written: a strftime pattern, `seconds` or `milliseconds`.",
-        )
+    time_format: (
+        Annotated[Literal["seconds", "milliseconds", "excel"] | str, AfterValidator(_time_format)] | None
+    ) = Field(
+        default=None,
+        description="How times are written: a strftime pattern, `seconds` or `milliseconds` since 1970, "
+        "or `excel` for a spreadsheet's serial days.",
     )
     zone: Annotated[str, AfterValidator(_zone)] | None = Field(
         default=None, description="The zone of times without an offset, and of calendar functions."

@@ -1,5 +1,8 @@
 # pyright: basic
-"""Scores a variable's parents, and every set that differs from them by one. Both searches rest on this."""
+"""Scores a variable's parents, and every set that differs from them by one. Both searches rest on this.
+
+numba's cache of `order_moves` holds a copy of these kernels. After a change here, touch that file too.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,6 +12,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 from .arrays import Codes
+from .kernels import inlined, inner
 from .rules import MAX_CELLS, Rules
 from .scores import Score
 
@@ -105,39 +109,45 @@ def _popcount(_, word):
     return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _in_both(one, first, other, second):
     count = 0
     for word in range(one.shape[1]):
-        count += _popcount(one[first, word] & other[second, word])
+        count += _popcount(one[first, word] & other[second, word])  # pyright: ignore[reportCallIssue]
     return count
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _table_score(table, cells, size, n_log_n, penalty, prior, weight):
     """The table has the `size` states of the child side by side."""
+    if prior:
+        return _bdeu(table, cells, size, prior, weight)
     score = 0.0
     for start in range(0, cells, size):
         total = 0
         for cell in range(start, start + size):
             total += table[cell]
-            if prior == 0:
-                score += n_log_n[table[cell]]
-            elif table[cell]:
-                score += _log_rising(prior / cells, table[cell] * weight)
-        if prior == 0:
-            score -= n_log_n[total] + penalty * (size - 1)
-        elif total:
-            score -= _log_rising(prior / (cells // size), total * weight)
+            score += n_log_n[table[cell]]
+        score -= n_log_n[total] + penalty * (size - 1)
     return score
 
 
-@njit(cache=True, nogil=True)
-def _log_rising(start, count):
-    return math.floor((math.lgamma(start + count) - math.lgamma(start)) * _GRID + 0.5) / _GRID
+@inner
+def _bdeu(table, cells, size, prior, weight):
+    in_cell, in_row = prior / cells, prior / (cells // size)
+    empty_cell, empty_row, ticks = math.lgamma(in_cell), math.lgamma(in_row), 0
+    for start in range(0, cells, size):
+        total = 0
+        for cell in range(start, start + size):
+            if table[cell]:
+                total += table[cell]
+                ticks += round((math.lgamma(in_cell + table[cell] * weight) - empty_cell) * _GRID)
+        if total:
+            ticks -= round((math.lgamma(in_row + total * weight) - empty_row) * _GRID)
+    return ticks / _GRID
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _split_masks(masks, cells, bits, first, size):
     """Splits each cell's rows by one more variable, which varies slowest."""
     for state in range(size - 1, -1, -1):
@@ -151,7 +161,7 @@ def _split_masks(masks, cells, bits, first, size):
                     source[word] &= of_state[word]
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _number_rows(codes, sizes, child, is_parent, cell_of_row):
     cells = sizes[child]
     for row in range(len(cell_of_row)):
@@ -163,8 +173,10 @@ def _number_rows(codes, sizes, child, is_parent, cell_of_row):
             cells *= sizes[parent]
 
 
-@njit(cache=True, nogil=True)
-def score_changes(counter, child, is_parent, gains, wanted):
+@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+def score_changes(
+    counter: Counter, child: int, is_parent: np.ndarray, gains: np.ndarray, wanted: float
+) -> float:
     """The family's score. `gains[v]` becomes what adding or dropping `v` gains.
 
     That is -inf for a change that is not allowed, or for a new parent that cannot gain `wanted`.
@@ -214,11 +226,11 @@ def score_changes(counter, child, is_parent, gains, wanted):
         if not free[child, other]:
             continue
         if is_parent[other]:
-            new_cells, inner = cells // states, stride // states
+            new_cells, faster = cells // states, stride // states
             for cell in range(new_cells):
                 changed[cell] = 0
                 for state in range(states):
-                    changed[cell] += table[cell // inner * stride + state * inner + cell % inner]
+                    changed[cell] += table[cell // faster * stride + state * faster + cell % faster]
         else:
             new_cells = cells * states
             if parents >= max_parents or new_cells > MAX_CELLS:

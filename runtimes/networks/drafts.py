@@ -89,7 +89,7 @@ class Draft:
         totals = table.sum(axis=-1, keepdims=True)
         wrong = ~(np.abs(totals[..., 0] - 1) <= _ROUNDING) | (table < 0).any(axis=-1)
         if wrong.any():
-            row = np.unravel_index(wrong.argmax(), wrong.shape)
+            row: tuple[int, ...] = tuple(np.argwhere(wrong)[0].tolist())
             states = [
                 f'`{each}` "{self.states[each][at]}"'
                 for each, at in zip(self.parents[name], row, strict=True)

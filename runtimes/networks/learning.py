@@ -30,7 +30,7 @@ def learn_network(dataset: Dataset, options: NetworkOptions | None = None) -> Ne
     variables, left_out = choose_variables(dataset, training, options, notes)
     _require_kept(options, left_out, dataset.columns)
     names, codes = [variable.name for variable in variables], encode(variables, training)
-    if gaps := np.count_nonzero(codes == GAP):
+    if gaps := int(np.count_nonzero(codes == GAP)):
         notes.append(f"expectation maximisation allowed for {counted(gaps, 'gap')} in the training rows")
     sizes = [len(variable.states) for variable in variables]
     rules = make_rules(names, sizes, options)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from .arrays import Flags
-from .counting import score_changes
+from .arrays import Flags, Floats, Ints
+from .counting import Counter, score_changes
+from .kernels import inlined, inner
 
 _MAX_NODES = 1 << 20
 _UNKNOWN = -1
@@ -56,7 +57,7 @@ def make_memo(required: Flags) -> Memo:
     )
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _node_of(counter, memo, child):
     """The node of the family in `memo.is_parent`, or `_UNKNOWN` if the memo is full."""
     _, keys, slot_keys, slot_nodes, _, scores, starts, changes, leads_to, used, is_parent, gains = memo
@@ -90,7 +91,7 @@ def _node_of(counter, memo, child):
     return node
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _choose_parents(counter, memo, child, places, limit):
     """Grows and shrinks the parents among the variables placed under `limit`, into `memo.is_parent`."""
     required, _, slot_keys, _, roots, scores, starts, changes, leads_to, used, is_parent, _ = memo
@@ -116,7 +117,7 @@ def _choose_parents(counter, memo, child, places, limit):
             roots[other] = _UNKNOWN
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _recall(roots, scores, starts, changes, leads_to, child, places, limit):
     """The score that `_choose_parents` would give, if the memo holds the whole walk. Else +inf."""
     node = roots[child]
@@ -130,8 +131,19 @@ def _recall(roots, scores, starts, changes, leads_to, child, places, limit):
     return np.inf
 
 
-@njit(cache=True, nogil=True)
-def move_each(counter, memo, precedes, order, turns, luck, places, current, totals, arcs):
+@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+def move_each(
+    counter: Counter,
+    memo: Memo,
+    precedes: Flags,
+    order: Ints,
+    turns: Ints,
+    luck: Floats,
+    places: Ints,
+    current: Floats,
+    totals: Floats,
+    arcs: Flags,
+) -> float:
     """Moves the variables in `turns`, and gives the order's score. `luck` picks among equally good places.
 
     `places`, `current` and `totals` are room to work in. `places` has a second half of -1, so that a drop is

@@ -42,7 +42,9 @@ def count_families(parents: Parents, sizes: Sequence[int], codes: Codes) -> list
         if has_gaps[family].any():
             index = index[codes[family].min(axis=0) != GAP]
         counts.append(
-            np.bincount(index, minlength=cells(family, sizes)).reshape([sizes[each] for each in family]) * 1.0
+            np.bincount(index, minlength=cells(family, sizes))
+            .reshape([sizes[each] for each in family])
+            .astype(np.float64)
         )
     return counts
 

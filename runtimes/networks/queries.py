@@ -84,7 +84,7 @@ def _indicators(network: BayesianNetwork, conditions: Iterable[Expression], plac
         if cells(scope, network.sizes) > MAX_TABLE:
             raise too_dense()
         try:
-            factors.append(log_factor(scope, _holds(network, part, scope) * 1.0))
+            factors.append(log_factor(scope, _holds(network, part, scope).astype(np.float64)))
         except UserError as failure:
             failure.option = place
             raise
@@ -93,7 +93,7 @@ def _indicators(network: BayesianNetwork, conditions: Iterable[Expression], plac
 
 def _holds(network: BayesianNetwork, condition: Expression, scope: list[int]) -> Flags:
     if test := as_test(condition):
-        variable = network.names.index(*resolve_columns([test.variable], network.names))
+        variable = network.names.index(resolve_columns([test.variable], network.names)[0])
         passing = np.array(passing_states(network.variables[variable], test))
         return passing.reshape([-1 if each == variable else 1 for each in scope])
     assert isinstance(condition, Call)

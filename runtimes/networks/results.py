@@ -47,7 +47,7 @@ class Network(Result):
         ranks = {tier: rank for rank, tier in enumerate(self.tiers)}
         variables = sorted(self.model.variables, key=lambda each: ranks.get(each.tier or "", len(ranks)))
         rows = [(each.name, each.tier, json.dumps(each.states, ensure_ascii=False)) for each in variables]
-        columns = dict.fromkeys(("variable", "tier", "states"), pl.String)
+        columns = {"variable": pl.String, "tier": pl.String, "states": pl.String}
         write_report(pl.DataFrame(rows, columns, orient="row"), folder / "variables.csv")
 
 

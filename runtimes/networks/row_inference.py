@@ -11,6 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from .arrays import Codes, Floats, Ints
+from .kernels import inlined, inner
+
 _NONE = -1
 
 
@@ -36,7 +39,7 @@ class Workspace(NamedTuple):
     margin: np.ndarray
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _index_cells(factors, terms, sizes, strides, indices, factor, variable, message):
     """Finds the factor's cell for each cell of the product, where `variable` varies fastest."""
     for term in range(factors[factor, 1], factors[factor, 2]):
@@ -51,7 +54,7 @@ def _index_cells(factors, terms, sizes, strides, indices, factor, variable, mess
         strides[axis] = 0
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _collect(space, row, missing, gaps):
     """Eliminates the gaps, leaving each one's distribution given the later ones. Gives the log likelihood."""
     sizes, _, ranks, family_starts, table_starts, family_terms, values, flows = space[:8]
@@ -128,7 +131,7 @@ def _collect(space, row, missing, gaps):
     return log_scale + math.log(scale)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _distribute(space, weight, missing, gaps, best):
     """Adds the row's expected counts to `flows`, and writes each gap's most probable state to `best`."""
     sizes, values, flows, margin = space.sizes, space.values, space.flows, space.margin
@@ -160,8 +163,17 @@ def _distribute(space, weight, missing, gaps, best):
             factor = factors[factor, 3]
 
 
-@njit(cache=True, nogil=True)
-def infer_rows(space, rows, weights, missing, likelihoods, best, luck, draws):
+@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+def infer_rows(
+    space: Workspace,
+    rows: Codes,
+    weights: Floats,
+    missing: Ints,
+    likelihoods: Floats,
+    best: Codes,
+    luck: Floats,
+    draws: Codes,
+) -> bool:
     """Fills in each row's log likelihood and `best` states, and a completed copy in `draws` for each of its
     `luck`, which holds uniform numbers. False if a row needs more room than there is.
     """

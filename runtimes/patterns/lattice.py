@@ -13,7 +13,20 @@ from .concepts import Concepts
 from .contexts import TALLY_WIDTH, cut_down
 from .intents import maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
-from .sets import ZERO, Ints, Sets, helper, kernel, maximal, roomy, scramble, transposed, zeros
+from .sets import (
+    ZERO,
+    Ints,
+    Sets,
+    helper,
+    intersections,
+    kernel,
+    maximal,
+    offsets_of,
+    roomy,
+    scramble,
+    transposed,
+    zeros,
+)
 from .stability import bounds, needs_refining, refined
 from .traces import Traces
 from .walk import Graph, walk
@@ -23,10 +36,14 @@ _CONCEPT_STEPS = 1500
 
 def whole_lattice(traces: Traces, method: StabilityMethod, budget: Budget) -> Concepts:
     everyone = np.arange(len(traces.weights), dtype=np.uint32)
-    walked = walk(traces, everyone, budget, shared=1, record=True)
+    rows = _traits_of_rows(traces)
+    walked = None if rows else walk(traces, everyone, budget, shared=1, record=True)
+    holders = transposed(walked.extents, len(everyone)) if walked else rows
+    assert holders
     report("building the lattice", 0.2)
+    tally = np.zeros((int(holders.items.max(initial=0)) + 1, TALLY_WIDTH), np.int64)
     extents, keys, edges, steps = _descend(
-        walked.extents, everyone, budget.concepts, budget.steps, budget.cells
+        holders, everyone, tally, budget.concepts, budget.steps, budget.cells
     )
     budget.hold(extents.size + 1)
     budget.spend(steps)
@@ -43,13 +60,32 @@ def whole_lattice(traces: Traces, method: StabilityMethod, budget: Budget) -> Co
     children = Sets.grouped(uppers, lowers, bottom + 1)
 
     report("spelling out patterns", 0.6)
-    patterns, intents = _intents(walked.graph, traces, extents, keys[order], uppers, lowers, budget)
+    if walked:
+        patterns, intents = _intents(walked.graph, traces, extents, keys[order], uppers, lowers, budget)
+    else:
+        patterns, intents = _shared_traits(extents, holders, len(traces.duty))
     delta, stability = bounds(support[children.owners] - support[children.items], children.offsets)
     for concept in np.flatnonzero(needs_refining(method, stability)).tolist():
         below = [extents.at(child) for child in children.at(concept)]
         stability[concept] = refined(method, stability[concept], extents.at(concept), below, traces, budget)
     parents = Sets.grouped(lowers, uppers, bottom + 1)
     return Concepts(extents, support, delta, stability, patterns, intents, parents)
+
+
+def _traits_of_rows(traces: Traces) -> Sets | None:
+    """If each trace is one state in which any trait will do, the traits are a far smaller context."""
+    sequences = traces.sequences
+    if sequences.lengths.max() > 1 or (traces.duty != traces.duties).any():
+        return None
+    traits = traces.traits.take(sequences.items)
+    return Sets(traits.offsets[sequences.offsets], traits.items)
+
+
+def _shared_traits(extents: Sets, rows: Sets, traits: int):
+    states = intersections(extents, rows, traits)
+    has_pattern = (states.lengths > 0) & (extents.lengths > 0)
+    patterns = [(state,) for state in states.take(np.flatnonzero(has_pattern)).tuples()]
+    return patterns, Sets(offsets_of(has_pattern), np.arange(len(patterns), dtype=np.uint32))
 
 
 def _intents(
@@ -84,19 +120,16 @@ def _largest_first(sets, longest):
 
 
 @kernel
-def _descend(context, everyone, max_concepts, max_steps, max_cells):
+def _descend(holders, everyone, tally, max_concepts, max_steps, max_cells):
     """The non-empty extents, their keys, and the edges as pairs of parent and child."""
-    tally, no_weights = (
-        zeros(TALLY_WIDTH * len(context.offsets)).reshape(-1, TALLY_WIDTH),
-        zeros(len(everyone)),
-    )
+    no_weights = zeros(len(everyone))
     offsets, items, keys, edges = zeros(ZERO + 2), everyone.copy(), zeros(ZERO + 1), zeros(ZERO)
     offsets[1] = len(everyone)
     for trace in everyone:
         keys[0] += scramble(np.int64(trace))
     known, edge_count, steps = {keys[0]: ZERO}, 0, 0
     # Each entry: a concept, which of its parent's members it has, and the parent's sets that hold each.
-    stack = [(ZERO, everyone, transposed(context, len(everyone)))]
+    stack = [(ZERO, everyone, holders)]
     while len(stack) and len(known) <= max_concepts and steps <= max_steps:
         if offsets[len(known)] + 2 * edge_count > max_cells:
             steps = EXHAUSTED

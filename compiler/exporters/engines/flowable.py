@@ -33,6 +33,10 @@ class Flowable(JuelProfile):
             assign(element, {"flowable:type": "dmn"})
             for name, value in (("decisionTableReferenceKey", call.decision_id), ("sameDeployment", "true")):
                 child(child(extensions(element), "flowable:field", name=name), "flowable:string", value)
+            for output in call.outputs.values():
+                # This clears the last result. A local variable also keeps parallel branches apart.
+                clear = f'${{execution.setVariable{"Local" * call.is_routing}("{output}", null)}}'
+                child(extensions(element), "flowable:executionListener", event="start", expression=clear)
             for output, variable in call.results.items() if call.is_routing else ():
                 self.set_at_end(element, variable, call.outputs[output])
 

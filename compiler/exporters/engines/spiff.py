@@ -75,8 +75,8 @@ class Spiff(Profile):
                 for name, each in starting.items()
             ]
         # With no hit, a table that lists its hits sets nothing.
-        for call in deployment.calls.values() if is_first(node) else ():
-            lines += [f"{name} = []" for name in call.results.values() if call.table.hit in LISTING]
+        if (call := deployment.calls.get(node.id)) and call.table.hit in LISTING:
+            lines += [f'{name} = globals().get("{name}", [])' for name in call.results.values()]
         return lines + [
             f"{self.variable(name)} = {self.code(value)}"
             for name, value in deployment.updates.get(node.id, ())

@@ -74,7 +74,7 @@ def test_pyagrum_gives_our_posteriors(result, write, tmp_path):
 
 @pytest.mark.parametrize(("write", "reader"), [(write_xmlbif, XMLBIFReader), (write_bif, BIFReader)])
 def test_pgmpy_gives_our_posteriors(result, write, reader, tmp_path):
-    write(result, "net", tmp_path)
+    write(result, "failure_probability", tmp_path)
     read = reader(str(tmp_path / FILES[write]))
     names = read.variables if reader is XMLBIFReader else read.variable_names
     assert by_pgmpy(read.get_model(), names) == posteriors(result.model)

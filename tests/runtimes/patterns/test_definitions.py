@@ -26,19 +26,22 @@ class Trial:
     def __init__(self, seed, gaps):
         draw = random.Random(seed)
         fields = KINDS if seed % 5 == 0 else tuple(draw.sample(KINDS, draw.randint(1, 3)))
+        # Some logs are like datasets: each case is one state.
+        is_flat = seed >= 40
         self.structure = Structure(
             fields=fields,
             required=tuple(kind for kind in fields if draw.random() < 0.25),
             level=draw.choice([None, None, 1, 2]),
-            repeats=draw.random() < 0.5,
+            repeats=draw.random() < 0.5 and not is_flat,
             gaps=gaps,
-            min_length=draw.choice([1, 1, 2, 2, 3]),
+            min_length=1 if is_flat else draw.choice([1, 1, 2, 2, 3]),
         )
         events = [
             {kind: None if draw.random() < 0.12 else draw.choice(VALUES[kind]) for kind in KINDS}
             for _ in range(draw.randint(3, 8))
         ]
         longest = 3 if gaps and len(fields) > 2 else 4 if gaps else 6
+        longest = 1 if is_flat else longest
         traces = [draw.choices(events, k=draw.randint(1, longest)) for _ in range(7)]
         self.cases = draw.choices(traces, k=draw.randint(1, 8) + HELD_OUT)
         columns = {kind: [event[kind] for case in self.cases for event in case] for kind in KINDS}
@@ -63,7 +66,9 @@ class Trial:
 
 
 @pytest.fixture(
-    scope="module", params=[(seed, gaps) for seed in range(40) for gaps in (False, True)], ids=str
+    scope="module",
+    params=[*((seed, False) for seed in range(50)), *((seed, True) for seed in range(40))],
+    ids=str,
 )
 def trial(request):
     return Trial(*request.param)

@@ -1,0 +1,28 @@
+"""Points out values that were probably meant to be one, such as `North` and `north`. They stay apart."""
+
+import unicodedata
+
+import polars as pl
+
+# A column with more distinct values than this, or longer ones, holds free text or ids.
+MAX_LABELS = 500
+_LONGEST = 200
+_FREE_TEXT = ""
+
+
+def labels_of(text: pl.Series) -> frozenset[str]:
+    """The distinct values, or a mark if there are too many or long ones."""
+    first = text.head(20 * MAX_LABELS).unique().drop_nulls()
+    distinct = first if len(first) > MAX_LABELS else text.unique().drop_nulls()
+    is_free_text = len(distinct) > MAX_LABELS or (distinct.str.len_bytes() > _LONGEST).any()
+    return frozenset([_FREE_TEXT] if is_free_text else distinct)
+
+
+def lookalike_notes(name: str, labels: frozenset[str]) -> list[str]:
+    seen: dict[str, str] = {}
+    for label in sorted(labels) if len(labels) <= MAX_LABELS and _FREE_TEXT not in labels else ():
+        folded = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        # In a short code, letter case often does mean something.
+        if len(folded) > 2 and seen.setdefault(folded, label) != label:
+            return [f'`{name}` has both "{seen[folded]}" and "{label}", which count as different values']
+    return []
