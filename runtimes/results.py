@@ -2,8 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from .models.base import Metrics
+
+
+@dataclass(frozen=True)
+class Lint:
+    """Something legal but suspect. `option` names the option that it is about, if one."""
+
+    kind: Literal["hindsight", "holdout", "few_samples"]
+    message: str
+    hint: str | None = None
+    option: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -11,6 +22,7 @@ class Result:
     metrics: Metrics
     # What was left out or assumed, and why, as sentences for the console and the report.
     notes: tuple[str, ...] = ()
+    warnings: tuple[Lint, ...] = ()
     scored_on_training: bool = False
 
     def save(self, folder: Path) -> None:
