@@ -1,6 +1,7 @@
 """Mines a process from a log, and scores it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..errors import DataError, LimitError, counted, listing
 from ..logs import Log
@@ -11,6 +12,7 @@ from ..models.processes import ProcessModel
 from ..models.soundness import find_flaw
 from ..models.trees import net_of
 from ..results import Result
+from ..storage import store
 from .auto import best_net
 from .classic_miners import mine_with_pm4py
 from .directly_follows import directly_follows_net, oddest_first, without_first
@@ -25,6 +27,9 @@ MAX_ACTIVITIES = 2000
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Process(Result):
     model: ProcessModel
+
+    def save(self, folder: Path) -> None:
+        store(folder, "process", self.model)
 
 
 def discover_process(log: Log, options: ProcessOptions | None = None) -> Process:
