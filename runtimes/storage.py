@@ -18,6 +18,7 @@ MODEL_FILE = "model.json"
 
 # Each takes the stored model's JSON and its folder, and returns something that can be applied.
 LOADERS = {
+    "table": "caseloom.runtimes.tables.results:load_tables",
     "decisions": "caseloom.runtimes.decisions.apply:load_decisions",
     "predictor": "caseloom.runtimes.prediction.model:load_predictor",
     "durations": "caseloom.runtimes.durations.model:load_durations",
