@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ...runtimes.logs import Log
-from ...runtimes.logs.log import CORE
+from ...runtimes.logs.cases import CORE
 from ...runtimes.logs.reports import ISO_TIME
 from ...runtimes.logs.roles import XES_KEYS
 from ...runtimes.models.names import unused

@@ -1,8 +1,23 @@
 """Event logs and flat tables, read as people really save them."""
 
 from .case_table import tabulate_cases
+from .cases import Cases
 from .dataset import Dataset, read_dataset, reread_dataset
 from .log import Log
+from .partitioned import PartitionedLog
+from .partitions import read_partitioned, reread_partitioned
 from .read import read_log, reread_log
 
-__all__ = ["Dataset", "Log", "read_dataset", "read_log", "reread_dataset", "reread_log", "tabulate_cases"]
+__all__ = [
+    "Cases",
+    "Dataset",
+    "Log",
+    "PartitionedLog",
+    "read_dataset",
+    "read_log",
+    "read_partitioned",
+    "reread_dataset",
+    "reread_log",
+    "reread_partitioned",
+    "tabulate_cases",
+]

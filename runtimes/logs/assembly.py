@@ -7,9 +7,10 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
+from .cases import CORE
 from .holdout import Holdout, held_out_mask, ranks
 from .instances import FIRST_ROW
-from .log import CORE, Log, case_ends
+from .log import Log, case_ends
 from .parts import Parts
 from .raw import FILE, HIDDEN, LINE, ROW, shown_name, visible
 

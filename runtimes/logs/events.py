@@ -11,11 +11,11 @@ from ..errors import DataError, counted
 from ..models.expressions import Column, Expression, activities_of, rewrite
 from ..models.log_options import ColumnType, LogOptions, LogReading
 from ..models.names import match_name, require_activities, unused
+from .cases import CORE
 from .column_types import Typing, declared_types
 from .expressions import Evaluator
 from .instances import Recipe
 from .lifecycle import fold_instances, is_standard
-from .log import CORE
 from .lookalikes import labels_of, lookalike_notes
 from .parts import Parts, distinct, find, total
 from .raw import Raw

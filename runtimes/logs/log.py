@@ -1,6 +1,7 @@
 """An event log in memory."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,13 +11,9 @@ from numpy.typing import NDArray
 
 from ..errors import DataError
 from ..models.expressions import LOOKING_BACK, Call, Column, Expression, Type, columns_of, rewrite
-from ..models.log_options import After, End, LogReading
-from ..results import Result
-from .expressions import Evaluator
-from .raw import clock_of, visible
+from .cases import Answer, Cases
+from .raw import clock_of
 from .variants import Variants, find_variants
-
-CORE = ("case", "activity", "time", "start")
 
 
 def case_ends(events: pl.DataFrame) -> pl.Series:
@@ -25,35 +22,32 @@ def case_ends(events: pl.DataFrame) -> pl.Series:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Log(Result):
+class Log(Cases):
     # Activity instances, case by case and in order: `case`, `activity`, then `time` and `start` (UTC) if
     # known, then the attributes. Learners read attributes through `States`, which honours `known`.
     events: pl.DataFrame
-    # A row for each case, in the same order: `case`, `length`, `finished`, `held_out`.
+    # A row for each case, in the same order: `case`, `length`, `finished`, `held_out`, `number`.
     cases: pl.DataFrame
-    reading: LogReading
-    evaluator: Evaluator = field(default_factory=Evaluator)
-    resource: str | None = None
-    # The moments that must all have passed before an attribute is known.
-    known: dict[str, tuple[After | End, ...]] = field(default_factory=dict[str, tuple[After | End, ...]])
-    # The derived attributes' expressions, with columns named as in `events`.
-    derived: dict[str, Expression] = field(default_factory=dict[str, Expression])
+    # In a part, the activities of all parts.
+    alphabet: tuple[str, ...] | None = None
+
+    def map(self, function: Callable[["Log"], Answer]) -> list[Answer]:
+        return [function(self)]
+
+    def whole(self) -> "Log":
+        return self
 
     @property
-    def attributes(self) -> list[str]:
-        return [name for name in visible(self.events.columns) if name not in CORE]
+    def schema(self) -> pl.Schema:
+        return self.events.schema
 
     @property
-    def case_attributes(self) -> list[str]:
-        return [name for name in self.reading.case_attributes if name in self.events.columns]
-
-    @property
-    def has_times(self) -> bool:
-        return "time" in self.events.columns
+    def case_count(self) -> int:
+        return self.cases.height
 
     @cached_property
     def activities(self) -> tuple[str, ...]:
-        return tuple(self.events["activity"].unique().sort())
+        return self.alphabet or tuple(self.events["activity"].unique().sort())
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:
@@ -79,14 +73,8 @@ class Log(Result):
     def has_holdout(self) -> bool:
         return self.cases["held_out"].any()
 
-    @cached_property
-    def training(self) -> Self:
-        return self.select(~self.cases["held_out"].to_numpy())
-
-    @cached_property
-    def scoring(self) -> Self:
-        """The held-out cases, or all cases if none are held out."""
-        return self.select(self.cases["held_out"].to_numpy()) if self.has_holdout else self
+    def _side(self, *, held_out: bool) -> Self:
+        return self.select(self.cases["held_out"].to_numpy() == held_out)
 
     def select(self, keep: NDArray[np.bool_]) -> Self:
         """Some of the cases. The metrics stay those of the whole log."""
@@ -117,9 +105,3 @@ class Log(Result):
                 raise DataError(message, f"write `first({name})` or `latest({name})`", option=option)
         values = self.evaluator.evaluate(resolved, self.events, option, wanted).gather(self.offsets[1:] - 1)
         return values.fill_null(False) if wanted == "boolean" else values
-
-    def names(self) -> dict[str, list[str]]:
-        return {
-            "column": [*visible(self.events.columns), *self.evaluator.aliases],
-            "activity": list(self.activities),
-        }

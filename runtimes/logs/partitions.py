@@ -9,32 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from ..models.log_options import LogMetrics, LogOptions, LogReading
-from ..results import Result
 from ..workers import Workers
 from .assembly import Draft, complete_log, number_cases
 from .log import Log
+from .partitioned import Part, PartitionedLog
 from .parts import distinct, total
 from .preparation import prepare_log
 from .read import with_metrics
 from .shuffling import read_by_case
-from .snapshots import write_snapshot
 from .spills import fresh_path, load, run, spill
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class PartitionedLog(Result):
-    # Each is the snapshot of a `Log` of whole cases, with its own metrics and activities. Its `cases` also
-    # have `number`, their place from 0 in the whole log's case order, and are sorted by it.
-    parts: list[Path]
-    reading: LogReading
-    activities: tuple[str, ...]
-    # The names that expressions may use, a log's own headers for its case, activity and times included.
-    columns: tuple[str, ...]
-    # A part may have no held-out case although the log has.
-    has_holdout: bool
-
-    def names(self) -> dict[str, list[str]]:
-        return {"column": list(self.columns), "activity": list(self.activities)}
 
 
 def read_partitioned(
@@ -73,37 +56,39 @@ def _read(
     finally:
         # These are the rows as the files have them, private columns included.
         shutil.rmtree(folder, ignore_errors=True)
+    template = draft.template
     return PartitionedLog(
         metrics=LogMetrics(
             **total([each.counts for each in done]), activities=len(activities), variants=variants
         ),
         notes=tuple(raw.notes),
-        parts=[each.snapshot for each in done],
-        reading=draft.template.reading,
-        activities=activities,
+        reading=template.reading,
+        evaluator=template.evaluator,
+        resource=done[0].resource,
+        known=template.known,
+        derived=template.derived,
+        workers=workers,
+        parts=tuple(each.part for each in done),
         columns=done[0].columns,
-        has_holdout=any(each["held_out"].any() for each in marks),
     )
 
 
 @dataclass(frozen=True)
 class _Completed:
-    snapshot: Path
+    part: Part
     traces: Path
     counts: dict[str, int]
-    columns: tuple[str, ...]
+    columns: dict[str, pl.DataType]
+    resource: str | None
 
 
 def _complete(
     draft: Draft, activities: tuple[str, ...], folder: Path, scratch: Path, paths: tuple[Path, Path]
 ) -> _Completed:
     log = with_metrics(complete_log(draft, load(paths[0]), load(paths[1])), [])
-    snapshot = fresh_path(scratch)
-    write_snapshot(log, snapshot)
     counts = {name: getattr(log.metrics, name) for name in ("cases", "open_cases", "events")}
-    return _Completed(
-        snapshot, spill(_digests(log, activities), folder), counts, tuple(log.names()["column"])
-    )
+    traces = spill(_digests(log, activities), folder)
+    return _Completed(Part.stored(log, scratch), traces, counts, dict(log.schema), log.resource)
 
 
 def _digests(log: Log, activities: tuple[str, ...]) -> pl.DataFrame:

@@ -14,8 +14,9 @@ from ..models.names import match_name, require_activities, resolve_columns
 from ..notes import remark
 from .absent import absence_notes, with_absent_columns
 from .assembly import FINISHED, Draft, cases_of
+from .cases import CORE
 from .events import Events, last_time, read_events, require_mentioned_activities
-from .log import CORE, Log, case_ends
+from .log import Log, case_ends
 from .numbers import narrowed
 from .open_cases import are_open, count_waits, idle_limits
 from .parts import Parts, distinct, total

@@ -29,7 +29,7 @@ def _read(source: Source, options: LogOptions, earlier: LogReading | None, neede
     draft = prepare_log(raw, whole, options, earlier, needed)
     (marks,) = number_cases(whole, draft)
     log = complete_log(draft, whole.frame, marks)
-    return with_metrics(replace(log, cases=log.cases.drop("number")), raw.notes)
+    return with_metrics(log, raw.notes)
 
 
 def with_metrics(log: Log, notes: list[str]) -> Log:

@@ -1,5 +1,6 @@
 """A log's distinct traces, which is all that discovery and replay need."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -44,4 +45,25 @@ def find_variants(
         (keys % 2 == 1).tolist(),
         counts.tolist(),
         of_case,
+    )
+
+
+def merge_variants(parts: Sequence[tuple[Variants, NDArray[np.int64]]]) -> Variants:
+    """Takes each part's variants, all spelled alike, with its cases' numbers."""
+    keys = sorted({key for part, _ in parts for key in zip(part.traces, part.finished, strict=True)})
+    places = {key: place for place, key in enumerate(keys)}
+    of_case = np.concatenate(
+        [
+            np.array([places[key] for key in zip(part.traces, part.finished, strict=True)], np.int64)[
+                part.of_case
+            ]
+            for part, _ in parts
+        ]
+    )
+    return Variants(
+        parts[0][0].activities,
+        [trace for trace, _ in keys],
+        [finished for _, finished in keys],
+        np.bincount(of_case).tolist(),
+        of_case[np.argsort(np.concatenate([numbers for _, numbers in parts]))],
     )

@@ -1,6 +1,5 @@
 import pickle
 import random
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -9,7 +8,6 @@ import pytest
 from caseloom.runtimes.errors import UserError
 from caseloom.runtimes.logs import read_log, reread_log, shuffling
 from caseloom.runtimes.logs.partitions import read_partitioned, reread_partitioned
-from caseloom.runtimes.logs.snapshots import read_snapshot
 from caseloom.runtimes.notes import collected
 from tests.runtimes.logs.support import assert_same_log, options_of
 
@@ -78,24 +76,24 @@ def write_files(frame, folder, form="csv", count=3):
 
 
 def assert_same(partitioned, whole):
-    parts = [read_snapshot(path) for path in partitioned.parts]
-    assert all(part.cases["number"].is_sorted() for part in parts)
-    cases = pl.concat(part.cases for part in parts).sort("number")
-    assert cases["number"].to_list() == list(range(whole.cases.height))
-    events = pl.concat(
-        part.events.with_columns(number=part.cases["number"].gather(part.case_of_event)) for part in parts
-    )
-    events = events.sort("number", maintain_order=True).drop("number")
-    together = {
-        "events": events,
-        "cases": cases.drop("number"),
-        "metrics": partitioned.metrics,
-        "notes": partitioned.notes,
-    }
-    assert_same_log(replace(parts[-1], **together), whole)
-    for name in ("reading", "activities", "has_holdout"):
-        assert getattr(partitioned, name) == getattr(whole, name)
+    assert_same_log(partitioned.whole(), whole)
     assert partitioned.names() == whole.names()
+    for split, plain in (
+        (partitioned, whole),
+        (partitioned.training, whole.training),
+        (partitioned.scoring, whole.scoring),
+    ):
+        assert_same_log(split.whole(), plain)
+        for name in ("reading", "activities", "has_holdout", "case_count", "attributes", "has_times"):
+            assert getattr(split, name) == getattr(plain, name), name
+        for name in ("activities", "traces", "finished", "counts", "of_case"):
+            assert list(getattr(split.variants, name)) == list(getattr(plain.variants, name)), name
+        assert sorted(row for rows in split.map(numbered_traces) for row in rows) == numbered_traces(plain)
+
+
+def numbered_traces(part):
+    traces = [part.variants.traces[variant] for variant in part.variants.of_case]
+    return list(zip(part.cases["number"], traces, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -127,6 +125,7 @@ def test_parts_make_up_the_whole_log(tmp_path, form, entries):
 def test_the_last_file_settles_types_and_tasks_may_run_twice(tmp_path):
     pattern, workers = write_files(rows_of(), tmp_path), InProcess(runs=2)
     log = read_partitioned(pattern, options_of(""), workers, tmp_path / "scratch")
+    assert workers.largest_answer < 5000
     assert_same(log, read_log(pattern))
     assert len(log.parts) > 1
     assert log.metrics.open_cases > 0
@@ -137,7 +136,6 @@ def test_the_last_file_settles_types_and_tasks_may_run_twice(tmp_path):
         "text",
         "decimal_comma",
     ]
-    assert workers.largest_answer < 5000
 
 
 def test_files_of_different_types_and_columns(tmp_path):
