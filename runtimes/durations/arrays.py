@@ -16,7 +16,7 @@ Shelf = dict[str, NDArray[Any]]
 
 def _shelved(array: NDArray[Any], info: SerializationInfo[Shelf]) -> str:
     name = str(len(info.context))
-    info.context[name] = np.ascontiguousarray(array)
+    info.context[name] = array
     return name
 
 

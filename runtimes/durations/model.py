@@ -1,15 +1,14 @@
 """The stored model: estimates for new rows, and the remaining time of running cases."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
-import safetensors.numpy
 from pydantic import Field
 
+from ..array_files import read_arrays, write_arrays
 from ..errors import ModelError
 from ..logs.sources import Source
 from ..logs.states import States
@@ -24,8 +23,6 @@ from .history import History
 from .log_tasks import LogColumns
 from .remaining import Outlook
 from .steps import HOUR, predicted_steps
-
-_ARRAYS_FILE = "model.safetensors"
 
 
 class _Stored(Frozen):
@@ -67,9 +64,7 @@ class DurationModel(Frozen):
     def save(self, folder: Path) -> None:
         shelf: Shelf = {}
         fields = self.model_dump(mode="json", context=shelf)
-        content = safetensors.numpy.save(shelf)
-        store(folder, "durations", _Stored(arrays_sha256=hashlib.sha256(content).hexdigest(), fields=fields))
-        (folder / _ARRAYS_FILE).write_bytes(content)
+        store(folder, "durations", _Stored(arrays_sha256=write_arrays(folder, shelf), fields=fields))
 
     @staticmethod
     def load(folder: str | Path) -> "DurationModel":
@@ -80,8 +75,5 @@ class DurationModel(Frozen):
 
 
 def load_durations(model: dict[str, Any], folder: Path) -> DurationModel:
-    stored, path = _Stored.model_validate(model), folder / _ARRAYS_FILE
-    content = path.read_bytes() if path.is_file() else b""
-    if hashlib.sha256(content).hexdigest() != stored.arrays_sha256:
-        raise damaged(folder)
-    return DurationModel.model_validate(stored.fields, context=safetensors.numpy.load(content))
+    stored = _Stored.model_validate(model)
+    return DurationModel.model_validate(stored.fields, context=read_arrays(folder, stored.arrays_sha256))
