@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import SerializeAsAny
+from pydantic import Field, SerializeAsAny
 
 from ..runtimes.models.base import Frozen, Options
 from ..runtimes.models.expressions import Expression
@@ -42,6 +42,8 @@ class Block(Frozen):
     source_span: Span
     # Where each value was written, by its path: "holdout", "holdout.share", "ignore.0".
     spans: dict[str, Span] = {}
+    # A written or imported table or process, which is known with no data.
+    model: Frozen | None = Field(default=None, exclude=True)
 
     @property
     def source_block(self) -> str | None:
@@ -53,6 +55,9 @@ class Block(Frozen):
         return list(dict.fromkeys(name for name in named if name))
 
     def span_of(self, option: str | None) -> Span:
+        """Where the value was written, or else the nearest value that holds it."""
+        while option and option not in self.spans:
+            option = option.rpartition(".")[0]
         return self.spans.get(option or "", self.span)
 
 

@@ -8,6 +8,7 @@ KINDS = {
     "log": "An event log.",
     "dataset": "A flat table.",
     "process": "A process model.",
+    "table": "A decision table.",
     "decisions": "Mined rules at each choice of a process.",
     "predictor": "Predicts what a running case does next, and when it will be done.",
     "durations": "Estimates of how long work will take.",

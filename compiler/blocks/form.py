@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ...runtimes.models.base import Metrics, Options
 from ..diagnostics import Diagnostic
 from ..ir import Block
+
+if TYPE_CHECKING:
+    from ..checks.options import OptionLowering
+    from ..syntax import tree
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Form:
     # "module:name" of `function(source, options, **other_blocks)`, which returns a `Result`.
     function: str
     targets: Mapping[str, Target] = field(default_factory=dict[str, Target])
+    # Reads a body that is more than options, such as a table's rules.
+    lower: "Callable[[tree.Block, OptionLowering], Options] | None" = None
     # Fills in options that follow from the blocks before this one.
     complete: Callable[[Block, Mapping[str, Block]], Block] | None = None
     # Finds what no single option shows, with no data.

@@ -11,7 +11,7 @@ from ..ir import Block
 from ..syntax import tree
 from ..syntax.files import locate
 from .failures import Failures
-from .options import OptionLowering
+from .options import OptionLowering, refuse_clauses
 
 MAX_NAME_LENGTH = 64
 
@@ -103,7 +103,11 @@ def _lower(block: tree.Block, blocks: Blocks) -> Block:
     lowering, failures = OptionLowering(), Failures()
     options = None
     with failures:
-        options = lowering.record(form.options, block.body.entries, block.kind)
+        if form.lower:
+            options = form.lower(block, lowering)
+        else:
+            refuse_clauses(block.body)
+            options = lowering.record(form.options, block.body.entries, block.kind)
     for dependency, kinds in lowering.references:
         with failures:
             kind = blocks.find(tree.Name(dependency.span, dependency.block)).kind.value

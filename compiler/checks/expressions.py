@@ -102,7 +102,12 @@ class _Lowering:
             if isinstance(operand, tree.Name) and not operand.quoted and operand.value in ("none", "null"):
                 hint = "write `is null` or `is not null`"
                 raise error(Code.TYPE_MISMATCH, operand.span, "nothing equals a missing value", hint)
-        return call(node.operator, *map(self.lower, operands))
+        lowered = [self.lower(operand) for operand in operands]
+        return (
+            _paired(node.operator, lowered)
+            if node.operator in ("and", "or")
+            else call(node.operator, *lowered)
+        )
 
     def _function(self, node: tree.Call) -> Expression:
         name, allowed = node.name.value, FUNCTIONS[self.scope.about]
@@ -129,3 +134,11 @@ class _Lowering:
             case name, _:
                 what = "date" if name == "date" else "activity"
                 raise error(Code.WRONG_VALUE, node.span, f"`{name}` takes one {what}, in quotes")
+
+
+def _paired(operator: str, operands: list[Expression]) -> Expression:
+    """A long chain of `and` or `or` becomes a shallow tree."""
+    if len(operands) == 1:
+        return operands[0]
+    half = (len(operands) + 1) // 2
+    return call(operator, _paired(operator, operands[:half]), _paired(operator, operands[half:]))

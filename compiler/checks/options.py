@@ -67,6 +67,7 @@ class OptionLowering:
 
     def value(self, node: tree.Node, shapes: list[Shape], path: str) -> Any:
         self.spans[path] = node.span
+        refuse_clauses(node)
         shape = next((shape for shape in sorted(shapes, key=_is_catch_all) if _fits(node, shape)), None)
         if shape is None:
             # One item may stand for a list of one.
@@ -123,6 +124,13 @@ class OptionLowering:
         if to := shape.mark(Reference):
             dependency = Dependency(block=node.value, argument=to.argument, many=to.many, span=node.span)
             self.references.append((dependency, to.kinds))
+
+
+def refuse_clauses(node: tree.Node) -> None:
+    """Outside a table or a process, a line with no colon is an option that has lost it."""
+    if isinstance(node, tree.Map) and node.clauses:
+        word, hint = node.clauses[0].word, "put a name with spaces in backticks, and text in quotes"
+        raise error(Code.SYNTAX, word.span, f"expected `:` after `{word.value}`", hint)
 
 
 def _is_catch_all(shape: Shape) -> bool:

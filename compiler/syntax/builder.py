@@ -46,9 +46,14 @@ def _node(rule: str, span: Span, parts: list[Any]) -> tree.Node:
         case "list":
             return tree.List(span, tuple(parts))
         case "map":
-            return tree.Map(span, tuple(parts))
+            clauses = tuple(each for each in parts if isinstance(each, tree.Clause))
+            return tree.Map(span, tuple(each for each in parts if isinstance(each, tree.Entry)), clauses)
+        case "clause":
+            return _clause(span, parts)
         case "call":
             return tree.Call(span, parts[0], tuple(parts[1:]))
+        case "chain":
+            return tree.Operation(span, str(parts[1]), tuple(parts[::2]))
         case "binary":
             return tree.Operation(span, str(parts[1]), (parts[0], parts[2]))
         case "unary" if parts[0] == "-" and isinstance(parts[1], tree.Number):
@@ -74,6 +79,15 @@ _PLAIN: dict[str, type[tree.Node]] = {
     "import_": tree.Import,
     "param": tree.Param,
 }
+
+
+def _clause(span: Span, parts: list[Any]) -> tree.Clause:
+    if len(parts) == 2:
+        return tree.Clause(span, parts[0], None, None, None, parts[1])
+    word, modifier, value, body, outcome = parts
+    if isinstance(value, tree.Map) and body is None and outcome is None:
+        value, body = None, value
+    return tree.Clause(span, word, modifier and str(modifier), value, body, outcome)
 
 
 def _negated(test: tree.Operation, word: Token | None) -> tree.Operation:

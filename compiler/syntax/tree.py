@@ -62,6 +62,30 @@ class Entry(Node):
 @dataclass(frozen=True)
 class Map(Node):
     entries: tuple[Entry, ...]
+    clauses: tuple[Clause, ...] = ()
+
+
+@dataclass(frozen=True)
+class Clause(Node):
+    """A line of a table or a process: `WORD [by | when] [VALUE] [{ BODY }] [-> OUTCOME]`."""
+
+    word: Name
+    modifier: str | None
+    value: Node | None
+    body: Map | None
+    outcome: Node | None
+
+    @property
+    def head(self) -> Span:
+        return self.word.span.to((self.value or self.word).span)
+
+    @property
+    def shape(self) -> str:
+        """The line with its values left out, such as `again when ... { }`."""
+        is_ask = self.word.value == "otherwise" and self.value == Name((self.value or self).span, "ask")
+        value = self.value and ("ask" if is_ask else "...")
+        parts = self.word.value, self.modifier, value, self.body and "{ }", self.outcome and "-> ..."
+        return " ".join(part for part in parts if isinstance(part, str))
 
 
 @dataclass(frozen=True)

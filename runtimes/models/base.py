@@ -19,6 +19,8 @@ class Options(Frozen):
 
     # For a block whose entries have free keys: the one field, a map, that takes them all.
     body: ClassVar[str | None] = None
+    # Fields that are not written as `option: value`, such as a table's rules.
+    lines: ClassVar[tuple[str, ...]] = ()
 
 
 class Variant(Frozen):

@@ -83,7 +83,7 @@ class Draft:
 
     def net(self) -> Net:
         """Places and silent steps are numbered in the order of the flow; the rest are named after activities."""
-        ordered = self._in_flow_order()
+        ordered = self.in_flow_order()
         met = [*self.initial, *(place for step in ordered for place in (*step.inputs, *step.outputs))]
         inner = [place for place in dict.fromkeys(met) if self._is_inner(place)]
         names: dict[str, str] = {}
@@ -106,7 +106,7 @@ class Draft:
             final=tuple(sorted(names[place] for place in self.final)),
         )
 
-    def _in_flow_order(self) -> list[Step]:
+    def in_flow_order(self) -> list[Step]:
         ordered: dict[Step, None] = {}
         waiting = deque(self.initial)
         while waiting:

@@ -122,12 +122,20 @@ class TableChain(Frozen):
             if name not in each.feeds
         }
 
-    def evaluate(self, values: Mapping[str, Scalar]) -> Outputs | list[Outputs]:
+    def inputs_of_last(self, values: Mapping[str, Scalar]) -> dict[str, Scalar]:
+        """The values, with what the earlier tables make of them."""
         results: dict[str, Any] = {}
+        inputs: dict[str, Scalar] = {}
         for each in self.tables:
-            fed = {name: results[table][output] for name, (table, output) in each.feeds.items()}
-            results[each.name] = each.evaluate({**values, **fed})
-        return results[self.table.name]
+            inputs = {
+                **values,
+                **{name: results[table][output] for name, (table, output) in each.feeds.items()},
+            }
+            results[each.name] = None if each is self.table else each.evaluate(inputs)
+        return inputs
+
+    def evaluate(self, values: Mapping[str, Scalar]) -> Outputs | list[Outputs]:
+        return self.table.evaluate(self.inputs_of_last(values))
 
 
 # What the table at a choice says.

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ....runtimes.models.diagrams import Node
+from ....runtimes.models.tables import LISTING
 from ....runtimes.models.xml import Element, assign, child
 from ..bpmn import extensions
 from ..dialects import FEEL
@@ -50,10 +51,9 @@ class Camunda8(Profile):
     def _mappings(self, node: Node) -> Iterator[tuple[str, str]]:
         if call := self.deployment.calls.get(node.id):
             for output, variable in call.results.items():
-                yield (
-                    variable,
-                    "decisionResult" + (f".{call.outputs[output]}" if len(call.outputs) > 1 else ""),
-                )
+                result = "decisionResult" + (f".{call.outputs[output]}" if len(call.outputs) > 1 else "")
+                is_list = call.table.hit in LISTING
+                yield variable, f"if decisionResult = null then [] else {result}" if is_list else result
         updates = self.deployment.updates.get(node.id, [])
         if is_first(node):
             for name, each in self.deployment.variables.items():

@@ -1,0 +1,1 @@
+"""Tables and processes as a spec writes them, and their lowering to the models that all others share."""
