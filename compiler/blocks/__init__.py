@@ -10,6 +10,7 @@ KINDS = {
     "process": "A process model.",
     "table": "A decision table.",
     "decisions": "Mined rules at each choice of a process.",
+    "audit": "Where a log's cases left a process, or broke its rules.",
     "predictor": "Predicts what a running case does next, and when it will be done.",
     "durations": "Estimates of how long work will take.",
     "taxonomy": "A tree of values and the groups that hold them.",

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import DataError, LimitError, counted, listing
-from ..logs import Log
+from ..errors import DataError, LimitError, ModelError, counted, listing
+from ..logs import Cases
 from ..models.base import Auto
 from ..models.nets import Net
 from ..models.process_options import DirectlyFollows, Inductive, ProcessMetrics, ProcessOptions
@@ -32,7 +32,16 @@ class Process(Result):
         store(folder, "process", self.model)
 
 
-def discover_process(log: Log, options: ProcessOptions | None = None) -> Process:
+def process_of(result: Result, option: str | None = None) -> ProcessModel:
+    """The model of a `process` block, or of a `decisions` block that has a process."""
+    if not isinstance(model := getattr(result, "model", None), ProcessModel):
+        raise ModelError(
+            "this is a single table, not a process", "name a block that has a flow", option=option
+        )
+    return model
+
+
+def discover_process(log: Cases, options: ProcessOptions | None = None) -> Process:
     net, notes = _mine(log.training, options or ProcessOptions())
     if absent := [name for name in log.activities if name not in net.activities]:
         notes.append(f"the model has no step for {listing(absent, most=8)}")
@@ -55,7 +64,7 @@ def discover_process(log: Log, options: ProcessOptions | None = None) -> Process
     )
 
 
-def _mine(log: Log, options: ProcessOptions) -> tuple[Net, list[str]]:
+def _mine(log: Cases, options: ProcessOptions) -> tuple[Net, list[str]]:
     variants, miner = log.variants, options.miner
     if len(variants.activities) > MAX_ACTIVITIES:
         message = (
@@ -70,7 +79,7 @@ def _mine(log: Log, options: ProcessOptions) -> tuple[Net, list[str]]:
     }
     if not traces:
         raise DataError(
-            f"none of the {counted(log.cases.height, 'training case')} is finished",
+            f"none of the {counted(log.case_count, 'training case')} is finished",
             "set `finished` in the log",
         )
     match miner:

@@ -52,12 +52,16 @@ class Moves:
         labelled: dict[str | None, list[int]] = {}
         for number, each in enumerate(net.transitions):
             labelled.setdefault(each.label, []).append(number)
+        # The net may allow activities that the log never has. They get the letters after the log's own.
+        self.activities = tuple(dict.fromkeys((*activities, *net.activities)))
         self.goals = {
-            chr(code): self._goal(labelled[name]) for code, name in enumerate(activities) if name in labelled
+            chr(code): self._goal(labelled[name])
+            for code, name in enumerate(self.activities)
+            if name in labelled
         }
         # Reaching the end is a transition of our own, which takes nothing.
         self.finish = self._probe(self._needs(net.final))
-        self._exact_finish = Goal(self.finish.transitions, frozenset(silent), -1)
+        self.exact_finish = Goal(self.finish.transitions, frozenset(silent), -1)
         self._probes: dict[Needs, Goal] = {}
 
     def tokens(self, places: Iterable[str]) -> int:
@@ -79,7 +83,7 @@ class Moves:
 
     def ending(self, marking: int) -> tuple[int, ...] | None:
         """The fewest silent steps to exactly the final marking."""
-        found = self.every(marking, self._exact_finish)
+        found = self.every(marking, self.exact_finish)
         return found[0][1][:-1] if found else None
 
     def force(self, marking: int, goal: Goal) -> tuple[int, tuple[int, ...], int]:
@@ -125,16 +129,12 @@ class Moves:
         return Goal(transitions, frozenset(helpers), mask)
 
     def _search(self, start: int, goal: Goal, *, quick: bool) -> list[Move]:
-        is_exact = goal is self._exact_finish
+        is_exact = goal is self.exact_finish
         found: dict[int, tuple[int, ...]] = {}
         paths: dict[int, tuple[int, ...]] = {start: ()}
         queue = [start]
         for marking in queue:
-            seeds = goal.transitions
-            if is_exact and marking != self.final and self._lacking(seeds[0], marking) is None:
-                surplus = marking - self.final
-                seeds = self._takers[((surplus & -surplus).bit_length() - 1) // _BITS]
-            for transition in self._worth_firing(marking, seeds, goal.helpers):
+            for transition in self.worth_firing(marking, goal):
                 after, path = marking + self.changes[transition], (*paths[marking], transition)
                 if transition not in goal.helpers:
                     found.setdefault(after - start, path)
@@ -150,7 +150,7 @@ class Moves:
     def spend(self, markings: int) -> None:
         self.budget -= markings
         if self.budget < 0:
-            message = f"replaying the log on this net takes more than the {MAX_MARKINGS:,} markings that are explored"
+            message = f"replay on this net takes more than the {MAX_MARKINGS:,} markings that are explored"
             raise LimitError(message, "use `miner: auto`, or more `noise`")
 
     def _lacking(self, transition: int, marking: int) -> int | None:
@@ -159,8 +159,12 @@ class Moves:
                 return place
         return None
 
-    def _worth_firing(self, marking: int, seeds: Sequence[int], helpers: frozenset[int]) -> list[int]:
-        """The enabled part of a stubborn set: any run to the goal can be reordered to start with one of these."""
+    def worth_firing(self, marking: int, goal: Goal) -> list[int]:
+        """A stubborn set's enabled part: any run to the goal can be reordered to start with one of these."""
+        seeds, helpers = goal.transitions, goal.helpers
+        if goal is self.exact_finish and marking != self.final and self._lacking(seeds[0], marking) is None:
+            surplus = marking - self.final
+            seeds = self._takers[((surplus & -surplus).bit_length() - 1) // _BITS]
         enabled: list[int] = []
         pending, seen = list(seeds), set(seeds)
         for transition in pending:
