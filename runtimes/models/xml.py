@@ -73,7 +73,7 @@ def parse_xml(data: bytes) -> Element:
     return etree.fromstring(data, options)
 
 
-def read_xml(path: Path, root_tag: str, what: str) -> Element:
+def read_xml(path: Path, root_tags: tuple[str, ...], what: str) -> Element:
     try:
         if path.stat().st_size > MAX_MODEL_BYTES:
             raise LimitError(f"`{path}` is larger than the {MAX_MODEL_BYTES:,} bytes that a model may have")
@@ -85,6 +85,6 @@ def read_xml(path: Path, root_tag: str, what: str) -> Element:
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise DataError(f"`{path}` declares entities, which are never resolved")
-    if tag_of(root) != root_tag:
+    if tag_of(root) not in root_tags:
         raise DataError(f"`{path}` is not {what}: it starts with `<{tag_of(root)}>`")
     return root

@@ -27,4 +27,4 @@ def read_process(path: str | Path, options: ProcessFileOptions | None = None) ->
 
     root = read_xml(Path(path), ("definitions", "pnml"), "a BPMN or PNML file")
     read = read_pnml if tag_of(root) == "pnml" else read_bpmn
-    return read(root, Path(path), options or ProcessFileOptions())
+    return read(root, options or ProcessFileOptions())

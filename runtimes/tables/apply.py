@@ -1,0 +1,72 @@
+"""Applies a chain of tables to every row of a dataset."""
+
+import polars as pl
+
+from ..errors import DataError, listing
+from ..logs.column_types import Typing
+from ..logs.parts import Whole
+from ..logs.raw import Raw
+from ..logs.sources import Source, read_raw
+from ..models.cells import ValueType
+from ..models.log_options import ColumnType, DatasetOptions
+from ..models.names import match_name, unused
+from ..models.tables import TableChain
+from ..notes import remark
+from .matching import DTYPES
+from .outcomes import outputs_of
+
+
+def apply_tables(chain: TableChain, data: Source) -> pl.DataFrame:
+    """The rows stay as they are written. Only the columns that the tables read are given a type."""
+    raw = read_raw(data, DatasetOptions())
+    rows, inputs = raw.frame[raw.columns], _typed_inputs(raw, chain.inputs)
+    for note in raw.notes:
+        remark(note)
+    results: dict[str, dict[str, pl.Series]] = {}
+    for table in chain.tables:
+        fed = {name: results[source][output] for name, (source, output) in table.feeds.items()}
+        results[table.name] = outputs_of(table, inputs | fed, rows.height)
+    for name, values in results[chain.table.name].items():
+        if (header := unused(name, rows.columns)) != name:
+            remark(f"the data has a column `{name}` already, so the table's output is in `{header}`")
+        rows = rows.hstack([values.alias(header)])
+    return rows
+
+
+def _typed_inputs(raw: Raw, types: dict[str, ValueType]) -> dict[str, pl.Series]:
+    headers = {name: header for name in types if (header := match_name(name, raw.columns))}
+    if types and not headers:
+        raise DataError(
+            f"the data has none of the table's inputs, {listing(types)}", f"it has {listing(raw.columns)}"
+        )
+    if absent := [name for name in types if name not in headers]:
+        remark(f"the data has no {listing(absent)}, so the table takes every value there as missing")
+    typing = _typing(raw, {header: types[name] for name, header in headers.items() if types[name] != "text"})
+    columns = {
+        name: pl.repeat(None, raw.frame.height, dtype=DTYPES[types[name]], eager=True) for name in absent
+    }
+    for name, header in headers.items():
+        values = raw.frame[header]
+        columns[name] = (
+            values if types[name] == "text" else typing.conversions[header].columns(values, name, None)[0]
+        )
+    return columns
+
+
+def _typing(raw: Raw, wanted: dict[str, ColumnType]) -> Typing:
+    """A table has seen no data that could say what "1,234" means, so numbers are first read with no help."""
+    typing, names, notes = Typing(raw, Whole(raw), DatasetOptions()), list(wanted), list(raw.notes)
+    try:
+        typing.settle(names, {}, {name: each for name, each in wanted.items() if each != "number"})
+        found = {name: each.type for name, each in typing.conversions.items()}
+        if any(found[name] not in ("number", "decimal_comma") for name in names if wanted[name] == "number"):
+            raw.notes[:] = notes
+            typing.settle(
+                names, {}, wanted | {name: each for name, each in found.items() if each == "decimal_comma"}
+            )
+    except DataError as failure:
+        # The usual hints name options that only a `dataset` has.
+        raise DataError(
+            failure.message, "write numbers as 1234.5, booleans as true or false, and dates as 2024-01-31"
+        ) from None
+    return typing
