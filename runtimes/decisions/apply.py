@@ -1,4 +1,4 @@
-"""Applies mined decisions to a log, and explains each choice."""
+"""The models that `decisions` stores, applied to new data."""
 
 from pathlib import Path
 from typing import Any
@@ -6,16 +6,18 @@ from typing import Any
 import polars as pl
 
 from ..errors import counted
-from ..logs import Log, reread_log
+from ..logs import Cases, Log, reread_dataset, reread_log
 from ..logs.sources import Source
 from ..models.base import Frozen
-from ..models.conditions import ALWAYS, condition_of
-from ..models.log_options import LogReading
+from ..models.log_options import DatasetReading, LogReading
+from ..models.names import match_name, unused
 from ..models.processes import ProcessModel
-from ..models.tables import Rule, Table
+from ..models.tables import Table
 from ..nets import replay_log
 from ..notes import remark
-from .enrichment import Enrichment
+from .enrichment import Enrichment, as_cell_values
+from .explanations import explained
+from .matching import matching_rules
 from .samples import UNDECIDED, take_samples
 from .verdicts import Verdicts, verdicts_of
 
@@ -30,101 +32,65 @@ _COLUMNS = {
     "anomaly": pl.Float64,
     "reason": pl.String,
 }
+_ORDER = {"number": pl.Int64, "row": pl.Int64}
 
 
 class DecisionModel(Frozen):
-    """What `decisions` stores: all that is needed to decide on new cases."""
+    """All that is needed to decide on new cases."""
 
     process: ProcessModel
     reading: LogReading
     sees_first_event: bool = False
 
+    @property
+    def columns(self) -> list[str]:
+        """The log's columns that the rules read."""
+        return [match_name(name, self.reading.types) or name for name in self.process.variables]
+
     def enrichment(self, log: Log) -> Enrichment:
         return Enrichment(log, self.process.variables, self.process.prefixes, self.sees_first_event)
 
-    def apply(self, data: Source) -> pl.DataFrame:
+    def apply(self, data: "Source | Cases") -> pl.DataFrame:
         """A row for each choice that a case made or is waiting at. `position` counts the events before it."""
-        log = reread_log(data, self.reading, needed=list(self.process.variables))
-        replay = replay_log(self.process.net, log.variants)
-        if astray := log.cases.height - replay.fitting_cases:
+        cases = data if isinstance(data, Cases) else reread_log(data, self.reading, self.columns)
+        parts = cases.map(self._decide)
+        if astray := cases.case_count - sum(fitting for _, fitting in parts):
             remark(f"{counted(astray, 'case')} left the process; a choice that a case went around has no row")
-        samples = take_samples(log, self.process, replay)
-        parts = [
-            explained(each, self.process, log)
-            for each in verdicts_of(self.process, samples, self.enrichment(log))
-        ]
-        return pl.concat(parts).sort("row").select(list(_COLUMNS)) if parts else pl.DataFrame(schema=_COLUMNS)
+        return pl.concat(rows for rows, _ in parts).sort(*_ORDER).drop(*_ORDER)
+
+    def _decide(self, part: Log) -> tuple[pl.DataFrame, int]:
+        replay = replay_log(self.process.net, part.variants)
+        samples = take_samples(part, self.process, replay)
+        found = (self._rows(each, part) for each in verdicts_of(self.process, samples, self.enrichment(part)))
+        return pl.concat([pl.DataFrame(schema=_COLUMNS | _ORDER), *found]), replay.fitting_cases
+
+    def _rows(self, verdicts: Verdicts, part: Log) -> pl.DataFrame:
+        samples, branches = verdicts.samples, verdicts.choice.branches
+        rows = explained(verdicts.decision.parts, verdicts.rule, verdicts.inputs, self.process)
+        return rows.with_columns(
+            part.cases[samples.case].select("case", "number"),
+            row=pl.Series(verdicts.rows),
+            position=pl.Series(samples.position),
+            predicted="next",
+            # `UNDECIDED` picks the null at the end.
+            actual=pl.Series([*branches, None]).gather(samples.branch % (len(branches) - UNDECIDED)),
+        ).select(*_COLUMNS, *_ORDER)
 
 
-def load_decisions(stored: dict[str, Any], _: Path) -> DecisionModel:
-    return DecisionModel.model_validate(stored)
+class OutcomeModel(Frozen):
+    """A table for a column of a dataset."""
+
+    table: Table
+    reading: DatasetReading
+
+    def apply(self, data: Source) -> pl.DataFrame:
+        """The rows, each with its `rule`, the table's outputs and the `reason`."""
+        dataset = reread_dataset(data, self.reading, list(self.table.inputs))
+        rows = dataset.rows.select(pl.selectors.by_name(dataset.columns))
+        inputs = {name: as_cell_values(rows[name]) for name in self.table.inputs}
+        found = explained([self.table], matching_rules(self.table, inputs, rows.height), inputs).drop("table")
+        return rows.hstack([each.alias(unused(each.name, rows.columns)) for each in found])
 
 
-def explained(verdicts: Verdicts, model: ProcessModel, log: Log) -> pl.DataFrame:
-    rules = [
-        (table, number, rule)
-        for table in verdicts.decision.parts
-        for number, rule in enumerate(table.rules, 1)
-    ]
-    about_rules = pl.DataFrame(
-        [
-            (
-                table.name,
-                number,
-                rule.then["next"],
-                rule.then["accuracy"],
-                rule.then["anomaly"],
-                _why(rule, table, model),
-            )
-            for table, number, rule in rules
-        ],
-        schema={
-            name: _COLUMNS[name] for name in ("table", "rule", "predicted", "accuracy", "anomaly", "reason")
-        },
-        orient="row",
-    )
-    samples = verdicts.samples
-    # `UNDECIDED` picks the null at the end.
-    actual = pl.Series([*verdicts.choice.branches, None]).gather(
-        samples.branch % (len(verdicts.choice.branches) - UNDECIDED)
-    )
-    facts = [
-        pl.when(pl.lit(pl.Series([name in rule.when for _, _, rule in rules]).gather(verdicts.rule))).then(
-            pl.lit(_fact(values, model))
-        )
-        for name, values in verdicts.inputs.items()
-        if model.variables[name].source != "prefix"
-    ]
-    here = (
-        pl.concat_str(facts, separator=", ", ignore_nulls=True).replace("", None)
-        if facts
-        else pl.lit(None, pl.String)
-    )
-    return about_rules[verdicts.rule].with_columns(
-        row=pl.Series(verdicts.rows),
-        case=log.cases["case"].gather(samples.case),
-        position=pl.Series(samples.position),
-        actual=actual,
-        reason=pl.concat_str("reason", pl.lit(" Here ") + here + pl.lit("."), ignore_nulls=True),
-    )
-
-
-def _why(rule: Rule, table: Table, model: ProcessModel) -> str:
-    condition = condition_of(rule, table, model)
-    opening = "Whatever the data" if condition == ALWAYS else f"When {condition}"
-    if rule.samples is None:
-        return f"{opening}, the next step is {rule.then['next']}."
-    if not rule.samples:
-        return "No case that was learned from came to this choice."
-    return f"{opening}, {rule.then['accuracy']:.0%} of {counted(rule.samples, 'decision')} went to {rule.then['next']}."
-
-
-def _fact(values: pl.Series, model: ProcessModel) -> pl.Series:
-    match model.variables[values.name].type:
-        case "text":
-            shown = '"' + values.cast(pl.String) + '"'
-        case "date":
-            shown = (values.cast(pl.Float64) * 1000).cast(pl.Datetime("ms")).dt.to_string("%F %T")
-        case _:
-            shown = values.cast(pl.String).str.strip_suffix(".0")
-    return f"{values.name} is " + shown.fill_null("missing")
+def load_decisions(stored: dict[str, Any], _: Path) -> DecisionModel | OutcomeModel:
+    return (OutcomeModel if "table" in stored else DecisionModel).model_validate(stored)

@@ -32,8 +32,19 @@ class Feature:
     def size(self) -> int:
         return len(self.levels) + 2
 
+    @property
+    def is_prefix(self) -> bool:
+        return self.type == "number" and not self.is_ordered
+
+    def codes_of(self, values: pl.Series) -> NDArray[np.int32]:
+        """The bins of new values. An ordered one goes with the next level above it, or the last."""
+        if not self.is_ordered:
+            return _category_codes(values, pl.Series(self.levels.tolist(), dtype=values.dtype))
+        above = np.searchsorted(self.levels[:-1], values.fill_null(0).to_numpy())
+        return np.where(values.is_null().to_numpy(), self.size - 1, above).astype(np.int32)
+
     def divide(self, left: Mask, right: Mask, *, left_is_larger: bool) -> tuple[Mask, Cell]:
-        """Extends a split of the bins that a node has to all bins and values. The rest go with the larger side."""
+        """Extends a split of a node's bins to all bins and values. The rest go with the larger side."""
         missing = bool(left[-1] or (left_is_larger and not right[-1]))
         if self.is_ordered:
             below, above = self.levels[left[:-2]], self.levels[right[:-2]]
@@ -72,7 +83,7 @@ class Feature:
 
 
 def shortest_decimal(low: float, high: float) -> float:
-    """The number with the fewest digits that is at least `low` and under `high`; of several, the most central."""
+    """The number with the fewest digits from `low` to under `high`; of several, the most central."""
     if low <= 0 < high:
         return 0.0
     first, last = Decimal(repr(low)), Decimal(repr(high))
@@ -91,7 +102,7 @@ def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = Fa
     is_ordered = value_type in ("number", "date") and not is_prefix
     if is_ordered:
         levels = values.drop_nulls().unique().sort()
-        codes = values.rank("dense").cast(pl.Int32) - 1
+        codes = (values.rank("dense").cast(pl.Int32) - 1).fill_null(len(levels) + 1).to_numpy()
     else:
         counts = (
             values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
@@ -99,13 +110,13 @@ def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = Fa
         least = 1 if value_type == "boolean" else MIN_CATEGORY
         frequent = counts.filter(pl.col("count") >= least, pl.col("value") >= 0 if is_prefix else True)
         levels = frequent["value"].head(MAX_CATEGORIES).sort()
-        numbers = pl.int_range(len(levels), dtype=pl.Int32, eager=True)
-        codes = values.replace_strict(levels, numbers, default=len(levels), return_dtype=pl.Int32).set(
-            values.is_null(), None
-        )
-    filled = codes.fill_null(len(levels) + 1).to_numpy()
-    return (
-        Feature(values.name, value_type, is_ordered, levels.to_numpy(), filled)
-        if filled.min() < filled.max()
-        else None
-    )
+        codes = _category_codes(values, levels)
+    if codes.min() == codes.max():
+        return None
+    return Feature(values.name, value_type, is_ordered, levels.to_numpy(), codes)
+
+
+def _category_codes(values: pl.Series, levels: pl.Series) -> NDArray[np.int32]:
+    numbers = pl.int_range(len(levels), dtype=pl.Int32, eager=True)
+    codes = values.replace_strict(levels, numbers, default=len(levels), return_dtype=pl.Int32)
+    return codes.set(values.is_null(), len(levels) + 1).to_numpy()

@@ -7,10 +7,17 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ..errors import DataError
 from ..logs import Log
+from ..logs.expressions import type_of
 from ..logs.states import Indices, States
+from ..models.cells import ValueType
+from ..models.conditions import spelled_name
+from ..models.names import match_name
 from ..models.processes import Variable
 from .prefixes import Prefixes, prefix_nodes
+
+_DTYPES = {"number": pl.Float64, "date": pl.Float64, "boolean": pl.Boolean, "text": pl.String}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +42,7 @@ class Enrichment:
         variable = self.variables[name]
         match variable.source:
             case "attribute" | "derived":
-                return as_cell_values(for_attributes.latest(name))
+                return _attribute(for_attributes, name, variable.type)
             case "count":
                 return pl.Series(states.count(variable.activity or ""))
             case "predecessor":
@@ -49,5 +56,35 @@ class Enrichment:
                 return states.elapsed()
 
 
+def _attribute(states: States, name: str, wanted: ValueType) -> pl.Series:
+    """A variable that someone declared may be spelled or typed differently in the log, or not be there."""
+    column = match_name(name, states.log.attributes)
+    values = states.latest(column) if column else pl.repeat(None, len(states.case), eager=True)
+    if column and cell_type(values) == wanted:
+        return as_cell_values(values)
+    if values.null_count() == len(values):
+        return values.cast(_DTYPES[wanted])
+    if wanted == "text":
+        return as_text(values)
+    if wanted == "boolean" and values.dtype.is_integer() and values.is_in([0, 1]).all():
+        return values.cast(pl.Boolean)
+    raise DataError(
+        f"the process reads `{name}` as a {wanted}, but in the log it is {cell_type(values)}",
+        f"write `types: {{ {spelled_name(column or name)}: {wanted} }}` in the log, or change the variable",
+    )
+
+
+def cell_type(values: pl.Series) -> ValueType:
+    found = type_of(values)
+    return "number" if found == "duration" else found
+
+
 def as_cell_values(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.Duration:
+        return values.dt.total_microseconds() / 1e6
     return values.dt.epoch("us") / 1e6 if values.dtype == pl.Datetime else values
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    text = values.cast(pl.String)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text

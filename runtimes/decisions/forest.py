@@ -19,21 +19,12 @@ def forest_predictions(
         return np.full(size, np.bincount(classes, minlength=1).argmax())
     learned = np.column_stack([part for each in features for part in _encoded(each, each.codes)])
     unseen = np.column_stack(
-        [part for each in features for part in _encoded(each, _codes(each, scored[each.name]))]
+        [part for each in features for part in _encoded(each, each.codes_of(scored[each.name]))]
     )
     forest = RandomForestClassifier(n_estimators=100, min_samples_leaf=2, random_state=0, n_jobs=-1)
     forest.fit(learned, classes)
     # With several threads, the trees' votes are added in no fixed order.
     return forest.set_params(n_jobs=1).predict(unseen)
-
-
-def _codes(feature: Feature, values: pl.Series) -> np.ndarray:
-    if feature.is_ordered:
-        codes = np.searchsorted(feature.levels, values.fill_null(0).to_numpy())
-    else:
-        numbers = {level: number for number, level in enumerate(feature.levels.tolist())}
-        codes = np.array([numbers.get(value, len(numbers)) for value in values.to_list()])
-    return np.where(values.is_null().to_numpy(), feature.size - 1, codes)
 
 
 def _encoded(feature: Feature, codes: np.ndarray) -> list[np.ndarray]:

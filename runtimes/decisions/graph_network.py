@@ -14,10 +14,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ..extras import require_extra
 from ..logs.states import Indices, States
 from .binning import Feature
-from .forest import _codes
 
 if TYPE_CHECKING:
     import torch
@@ -53,41 +51,52 @@ class _Samples:
 def graph_predictions(
     features: list[Feature],
     classes: Indices,
-    learned: States,
-    scored: States,
+    cases: Indices,
+    learned: np.ndarray,
+    scored: np.ndarray,
     scored_columns: Mapping[str, pl.Series],
 ) -> Indices:
-    require_extra("torch", "neural", "`compare: [gnn]`")
-    if len(np.unique(classes)) < 2 or not len(scored.case):
-        return np.full(len(scored.case), np.bincount(classes, minlength=1).argmax())
+    """`learned` and `scored` come from `recent_events`. Needs PyTorch."""
+    if len(np.unique(classes)) < 2 or not len(scored):
+        return np.full(len(scored), np.bincount(classes, minlength=1).argmax())
     import torch
 
-    activities, inputs = learned.log.activities, [_inputs(each) for each in features]
-    known = _Samples(*_windows(learned, activities), [each.codes for each in features], inputs)
-    codes = [_codes(each, scored_columns[each.name]) for each in features]
-    unseen = _Samples(*_windows(scored, activities), codes, inputs)
+    inputs = [_inputs(each) for each in features]
+    known = _Samples(*_distinct(learned), [each.codes for each in features], inputs)
+    # An activity that no sample here was learned from has no trained node.
+    scored = np.where(np.isin(scored, learned) | (scored < _FIRST_ACTIVITY), scored, _NEW)
+    unseen = _Samples(
+        *_distinct(scored), [each.codes_of(scored_columns[each.name]) for each in features], inputs
+    )
     # On tensors this small one thread is quickest, and its sums do not depend on the cores.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
-            layers = _layers(len(activities), 1 + sum(each.shape[1] for each in inputs), classes.max() + 1)
-            _train(layers, known, classes, learned.case)
+            layers = _layers(
+                max(learned.max(), _NEW) + 1, 1 + sum(each.shape[1] for each in inputs), classes.max() + 1
+            )
+            _train(layers, known, classes, cases)
         with torch.no_grad():
-            batches = np.array_split(np.arange(len(scored.case)), math.ceil(len(scored.case) / _MAX_CHECKED))
+            batches = np.array_split(np.arange(len(scored)), math.ceil(len(scored) / _MAX_CHECKED))
             scores = np.concatenate([_scores(layers, unseen, rows).numpy() for rows in batches])
     finally:
         torch.set_num_threads(threads)
     return np.where(np.bincount(classes) > 0, scores, -np.inf).argmax(axis=1)
 
 
-def _windows(states: States, activities: tuple[str, ...]) -> tuple[np.ndarray, Indices]:
+def recent_events(states: States, activities: tuple[str, ...]) -> np.ndarray:
+    """A row of nodes for each state: its case's latest events, the last one first."""
     numbers = {name: number for number, name in enumerate(activities, _FIRST_ACTIVITY)}
     nodes = np.array([numbers.get(name, _NEW) for name in states.log.activities], np.int32)[states.log.codes]
-    positions = states.position[:, None] - np.arange(min(_WINDOW, states.position.max() + 1))
+    positions = states.position[:, None] - np.arange(_WINDOW)
     events = nodes[states.log.offsets[states.case][:, None] + np.maximum(positions - 1, 0)]
-    windows = np.select([positions > 0, positions == 0], [events, _START], _NOTHING)
+    return np.select([positions > 0, positions == 0], [events, _START], _NOTHING).astype(np.int32)
+
+
+def _distinct(windows: np.ndarray) -> tuple[np.ndarray, Indices]:
+    windows = np.ascontiguousarray(windows)
     # Rows sort many times faster as plain bytes.
     whole = windows.view(np.dtype((np.void, windows.strides[0]))).ravel()
     _, firsts, window = np.unique(whole, return_index=True, return_inverse=True)
@@ -125,12 +134,12 @@ def _graphs(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return nodes, np.log1p(facts), np.log1p(arcs)
 
 
-def _layers(activities: int, variables: int, classes: int) -> "torch.nn.ModuleDict":
+def _layers(nodes: int, variables: int, classes: int) -> "torch.nn.ModuleDict":
     from torch import nn
 
     return nn.ModuleDict(
         {
-            "nodes": nn.Embedding(_FIRST_ACTIVITY + activities, _WIDTH, padding_idx=_NEW),
+            "nodes": nn.Embedding(nodes, _WIDTH, padding_idx=_NEW),
             "facts": nn.Linear(2, _WIDTH),
             **{f"round {number}": nn.Linear(3 * _WIDTH, _WIDTH) for number in range(_ROUNDS)},
             "variables": nn.Linear(variables, 2 * _WIDTH),

@@ -1,197 +1,184 @@
 """Mines the rules at each choice of a process, and scores them."""
 
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
-from ..errors import counted
-from ..logs import Log
-from ..logs.holdout import shuffled_ranks
-from ..logs.reports import write_report
-from ..models.conditions import condition_of
+from ..errors import DataError, counted, listing
+from ..extras import require_extra
+from ..logs import Cases
+from ..models.choices import START
 from ..models.cycles import idle_cycle
-from ..models.names import require_activities
-from ..models.process_options import DecisionMetrics, DecisionOptions
+from ..models.names import require_activities, unused
+from ..models.process_options import DecisionOptions
 from ..models.processes import OUTSIDE, Decision, ProcessModel
-from ..models.tables import Table
-from ..nets import Process, replay_log
-from ..progress import track
-from ..storage import store
+from ..nets import Process
+from ..progress import report, track
+from ..results import Lint
 from .apply import DecisionModel
-from .enrichment import Enrichment
-from .forest import forest_predictions
-from .learning import Lesson, learn_decision, lessons_at, predecessors_of
+from .excerpts import varied_cases
+from .hindsight import hindsight_lints
+from .learning import decision_of, draft_tables, lessons_at, recounted
+from .lints import different_endings, few_samples
+from .observations import Sampling, keep_rates, observe
 from .prefixes import frequent_prefixes, with_ancestors
-from .samples import UNDECIDED, Samples, take_samples
-from .trees import FOLDS
+from .reports import outcomes_of, report_frames, tables_of
+from .results import Decisions
+from .rivals import right_by
+from .scores import metrics_of
+from .tabulation import Draft
+from .tallies import Tally, tally_rules
 from .variables import candidate_variables, described
-from .verdicts import verdicts_of
-
-_RULE_COLUMNS = (
-    "table",
-    "rule",
-    "condition",
-    "next",
-    "samples",
-    "accuracy",
-    "frequency",
-    "anomaly",
-    "automated",
-)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Decisions(Process):
-    stored: DecisionModel
-    # The cases that the rules were scored on.
-    scored: Log
-
-    def save(self, folder: Path) -> None:
-        store(folder, "decisions", self.stored)
-        tables = [table for decision in self.model.decisions.values() for table in decision.tables]
-        write_report(rules_frame(tables, self.model), folder / "rules.csv")
-
-
-def rules_frame(tables: list[Table], model: ProcessModel | None) -> pl.DataFrame:
-    rows = [
-        {
-            "table": table.name,
-            "rule": number,
-            "condition": condition_of(rule, table, model),
-            "samples": rule.samples,
-        }
-        | rule.then
-        for table in tables
-        for number, rule in enumerate(table.rules, 1)
-    ]
-    return pl.DataFrame({name: [row[name] for row in rows] for name in _RULE_COLUMNS})
-
-
-def mine_decisions(process: Process, options: DecisionOptions | None = None, *, log: Log) -> Decisions:
-    options, model, training = options or DecisionOptions(), process.model, log.training
-    require_activities(options.manual, log.activities)
+def mine_decisions(process: Process, options: DecisionOptions | None = None, *, log: Cases) -> Decisions:
+    """The rules that the process has already stay as they are."""
+    options, given = options or DecisionOptions(), process.model
+    require_activities(options.manual, {*log.activities, *given.net.activities})
+    if "gnn" in options.compare:
+        require_extra("torch", "neural", "`compare: [gnn]`")
     notes: list[str] = []
-    variables = candidate_variables(training, model.net, options, notes)
-    prefixes = frequent_prefixes(training) if "prefix" in options.features else {}
-    sees_first_event = options.initial == "first_event"
-    learned, scored = (
-        Enrichment(part, variables, prefixes, sees_first_event) for part in (training, log.scoring)
-    )
-    samples = _decided(training, model, options, notes, "learned from")
-    scored_samples = _decided(log.scoring, model, options, notes, "scored") if log.has_holdout else samples
-    folds = shuffled_ranks(training.cases["case"], 0) % FOLDS
+    sampling = _sampling(given, log, options, notes)
+    variables = sampling.model.variables
+    drafts, rivals = _learn(log, sampling, options, notes)
 
-    decisions: dict[str, Decision] = {}
-    right = Counter[str]()
-    for number, choice in track(list(enumerate(model.choices)), "learning rules"):
-        own, tested = (each.select(each.choice == number) for each in (samples, scored_samples))
-        lessons = lessons_at(own, learned, folds, options)
-        decisions[choice.id] = learn_decision(choice, lessons, learned, options)
-        right["baseline"] += int((tested.branch == np.bincount(own.branch, minlength=1).argmax()).sum())
-        if "forest" in options.compare:
-            right["forest"] += _right_by_forest(lessons, tested, scored)
+    def decided(drafts: dict[int, list[Draft]]) -> ProcessModel:
+        choices = given.choices
+        mined = {
+            choices[n].id: decision_of(choices[n], each, variables, options) for n, each in drafts.items()
+        }
+        decisions = {each.id: (given.decisions | mined)[each.id] for each in choices}
+        return sampling.model.model_copy(update={"decisions": decisions})
 
-    model = _assemble(model, decisions, learned)
-    stored = DecisionModel(process=model, reading=log.reading, sees_first_event=sees_first_event)
+    # A tree may have seen only some of the samples. The figures of its rules come from all of them.
+    report("scoring rules", 0)
+    tally = tally_rules(log, replace(sampling, model=decided(drafts)))
+    for number, own in drafts.items():
+        rules = sum(len(draft.leaves) for draft in own) + bool(own[0].scope)
+        drafts[number] = recounted(own, tally.of_rules(number, rules, len(given.choices[number].branches)))
+    model = _without_idle_cycles(_trimmed(decided(drafts), given, log.training, sampling), given)
+
+    outcomes = outcomes_of(model, tally)
+    scored = outcomes.filter(pl.col("held_out") == log.has_holdout)
+    # Where someone wrote the rules, a rival is given their result.
+    by_written = int(scored.filter("is_right", ~pl.col("choice").is_in(list(drafts)))["samples"].sum())
     return Decisions(
-        metrics=_metrics(model, scored_samples, stored.enrichment(log.scoring), right, options),
-        notes=tuple(notes),
+        metrics=metrics_of(
+            tables_of(model), scored, {name: rivals[name] + by_written for name in options.compare}
+        ),
+        notes=(*notes, *_left_out(tally)),
+        warnings=_warnings(log, sampling.model, drafts),
         scored_on_training=not log.has_holdout,
         model=model,
-        stored=stored,
-        scored=log.scoring,
+        stored=DecisionModel(process=model, reading=log.reading, sees_first_event=sampling.sees_first_event),
+        scored=varied_cases(log.scoring),
+        reports=report_frames(model, tally, outcomes),
     )
 
 
-def _decided(log: Log, model: ProcessModel, options: DecisionOptions, notes: list[str], use: str) -> Samples:
-    replay = replay_log(model.net, log.variants)
-    poor = sum(
-        count
-        for run, count in zip(replay.runs, log.variants.counts, strict=True)
-        if run.tokens.fitness < options.min_fitness
-    )
-    if poor:
-        notes.append(
-            f"{counted(poor, 'case')} under `min_fitness` {'was' if poor == 1 else 'were'} not {use}"
+def _sampling(given: ProcessModel, log: Cases, options: DecisionOptions, notes: list[str]) -> Sampling:
+    if given.net.activities and not set(given.net.activities) & set(log.activities):
+        raise DataError(
+            f"the log has none of the process's activities, such as {listing(given.net.activities, 3)}",
+            f"`rename` the log's own: {listing(log.activities, 8)}",
+            option="log",
         )
-    samples = take_samples(log, model, replay, options.min_fitness)
-    return samples.select(samples.branch != UNDECIDED)
+    start = unused(START, log.activities)
+    variables = candidate_variables(log.training, given, options, start, notes)
+    has_prefix = any(each.source == "prefix" for each in variables.values())
+    # Rules that read the prefix already go by the numbers of their own tree.
+    prefixes = given.prefixes or (frequent_prefixes(log.training) if has_prefix else {})
+    return Sampling(
+        given.model_copy(update={"variables": given.variables | variables, "prefixes": prefixes}),
+        tuple(variables),
+        options.min_fitness,
+        options.initial == "first_event",
+        start,
+        log.training.activities if "gnn" in options.compare else None,
+    )
 
 
-def _assemble(model: ProcessModel, decisions: dict[str, Decision], learned: Enrichment) -> ProcessModel:
-    """The model with its rules, and with only the variables and prefixes that they read."""
+def _learn(
+    log: Cases, sampling: Sampling, options: DecisionOptions, notes: list[str]
+) -> tuple[dict[int, list[Draft]], Counter[str]]:
+    """The tables for each choice that has none, by its number, and how many samples each rival gets right."""
+    model = sampling.model
+    free = [number for number, choice in enumerate(model.choices) if choice.id not in model.decisions]
+    report("taking samples", 0)
+    rates = keep_rates(log.training, sampling)
+    seen = observe(log.training, sampling, rates)
+    tested = observe(log.scoring, sampling) if options.compare else []
+    if thinned := [number for number in free if rates[number] < 1]:
+        drawn = sum(len(seen[number]) for number in thinned)
+        notes.append(
+            f"at {counted(len(thinned), 'choice')}, rules were learned from a seeded draw of "
+            f"{counted(drawn, 'sample')}; their figures count all samples"
+        )
+    drafts: dict[int, list[Draft]] = {}
+    right = Counter[str]()
+    for number in track(free, "learning rules"):
+        lessons = lessons_at(seen[number], model.variables, options.tables)
+        drafts[number] = draft_tables(model.choices[number], lessons, model.variables, options)
+        right.update(
+            {rival: right_by(rival, lessons, tested[number]) for rival in dict.fromkeys(options.compare)}
+        )
+    return drafts, right
+
+
+def _trimmed(model: ProcessModel, given: ProcessModel, training: Cases, sampling: Sampling) -> ProcessModel:
+    """With only the variables and prefixes that the process was given, or that its rules read."""
     cells = [
-        each for decision in decisions.values() for rule in decision.table.rules for each in rule.when.items()
+        each
+        for decision in model.decisions.values()
+        for rule in decision.table.rules
+        for each in rule.when.items()
     ]
-    used = {name for name, _ in cells}
-    variables = {name: variable for name, variable in learned.variables.items() if name in used}
+    fresh = {name for name, _ in cells} - given.variables.keys()
     named = {
         node
         for name, cell in cells
-        if variables[name].source == "prefix"
-        for node in learned.prefixes
+        if name in fresh and model.variables[name].source == "prefix"
+        for node in model.prefixes
         if cell.accepts(node) != cell.accepts(OUTSIDE)
     }
-    model = ProcessModel(
-        net=model.net,
-        decisions=decisions,
-        variables=described(learned.log, model.net, variables, sees_first_event=learned.sees_first_event),
-        prefixes=with_ancestors(learned.prefixes, named),
-    )
-    while cycle := idle_cycle(model):
-        choice = min(
-            cycle, key=lambda each: sum(rule.samples or 0 for rule in model.decisions[each.id].table.rules)
-        )
+    variables = {name: variable for name, variable in model.variables.items() if name in fresh}
+    variables = described(training, model.net, variables, sees_first_event=sampling.sees_first_event)
+    prefixes = given.prefixes or with_ancestors(model.prefixes, named)
+    return model.model_copy(update={"variables": variables | given.variables, "prefixes": prefixes})
+
+
+def _without_idle_cycles(model: ProcessModel, given: ProcessModel) -> ProcessModel:
+    """Where mined rules could loop with no task, a person takes the least busy choice of the loop."""
+
+    def samples(decision: Decision) -> int:
+        return sum(rule.samples or 0 for rule in decision.table.rules)
+
+    while mined := [each.id for each in idle_cycle(model) or () if each.id not in given.decisions]:
+        decisions = model.decisions
+        quietest = min((samples(decisions[each]), each) for each in mined)[1]
         model = model.model_copy(
-            update={"decisions": model.decisions | {choice.id: model.decisions[choice.id].left_to_people()}}
+            update={"decisions": decisions | {quietest: decisions[quietest].left_to_people()}}
         )
     return model
 
 
-def _right_by_forest(lessons: list[Lesson], samples: Samples, enrichment: Enrichment) -> int:
-    predicted = np.full(
-        len(samples), np.bincount(np.concatenate([each.classes for each in lessons]), minlength=1).argmax()
+def _left_out(tally: Tally) -> list[str]:
+    return [
+        f"{counted(count, 'case')} under `min_fitness` {'was' if count == 1 else 'were'} not {use}"
+        for count, use in zip(tally.poor.tolist(), ("learned from", "scored"), strict=True)
+        if count
+    ]
+
+
+def _warnings(log: Cases, model: ProcessModel, drafts: dict[int, list[Draft]]) -> tuple[Lint, ...]:
+    taken = {
+        f"`{branch}` {choice.name}": sum(int(leaf.counts[place]) for draft in own for leaf in draft.leaves)
+        for number, own in drafts.items()
+        for choice in [model.choices[number]]
+        for place, branch in enumerate(choice.branches)
+    }
+    attributes = [name for name in model.variables if name in log.attributes and drafts]
+    return tuple(
+        filter(None, (*hindsight_lints(log, attributes), different_endings(log), few_samples(taken)))
     )
-    predecessors = predecessors_of(samples, enrichment)
-    for lesson in lessons:
-        rows = (
-            np.ones(len(samples), np.bool_)
-            if lesson.predecessor is None
-            else (predecessors == lesson.predecessor).to_numpy()
-        )
-        columns = enrichment.at(
-            samples.case[rows], samples.position[rows], [each.name for each in lesson.features]
-        )
-        predicted[rows] = forest_predictions(lesson.features, lesson.classes, columns, int(rows.sum()))
-    return int((predicted == samples.branch).sum())
-
-
-def _metrics(
-    model: ProcessModel,
-    samples: Samples,
-    enrichment: Enrichment,
-    right: Counter[str],
-    options: DecisionOptions,
-) -> DecisionMetrics:
-    automated = 0
-    for verdicts in verdicts_of(model, samples, enrichment):
-        hits = verdicts.predicted == verdicts.samples.branch
-        automated += int(verdicts.automated.sum())
-        right.update(rules=int(hits.sum()), automated=int(hits[verdicts.automated].sum()))
-    tables = [table for decision in model.decisions.values() for table in decision.tables]
-    return DecisionMetrics(
-        tables=len(tables),
-        rules=sum(len(table.rules) for table in tables),
-        accuracy=share(right["rules"], len(samples)),
-        baseline=share(right["baseline"], len(samples)),
-        automated=share(automated, len(samples)),
-        automated_accuracy=share(right["automated"], automated),
-        **{f"{learner}_accuracy": share(right[learner], len(samples)) for learner in options.compare},
-    )
-
-
-def share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..logs import Log
+from ..logs import Cases, Log
 from ..logs.states import Indices
 from ..models.processes import OUTSIDE
 from ..nets.quality import PrefixTree
@@ -13,7 +13,7 @@ _MIN_SHARE = 0.005
 Prefixes = dict[int, tuple[int, str]]
 
 
-def frequent_prefixes(log: Log) -> Prefixes:
+def frequent_prefixes(log: Cases) -> Prefixes:
     tree = PrefixTree(log.variants)
     cases = [sum(counts) for counts in zip(tree.going_on, tree.ending, tree.waiting, strict=True)]
     least = max(_MIN_CASES, _MIN_SHARE * tree.cases)

@@ -19,9 +19,17 @@ STANDARD_ERRORS = 2
 @dataclass(frozen=True, eq=False)
 class Leaf:
     when: Box
-    # The samples of each class, and how many of them the trees that had not seen them got right.
+    # The samples of each class, and the share of them that the trees that had not seen them got right.
     counts: Indices
-    right_unseen: int
+    accuracy_unseen: float
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    leaves: list[Leaf]
+    # Its cross-validated Brier score, and the worst score that would count as just as good as the best.
+    score: float
+    bar: float
 
 
 @dataclass(eq=False)
@@ -52,8 +60,8 @@ class Learner:
         self.codes = distinct[:, 2:-1].astype(np.int32)
         self._cells = (self.codes + self.finder.starts) * class_count + self.classes[:, None]
 
-    def learn(self, max_leaves: int) -> list[Leaf]:
-        """The smallest tree within two standard errors of the best cross-validated Brier score."""
+    def learn(self, max_leaves: int, bar: float | None = None) -> Tree:
+        """The smallest tree that scores within `bar`: by default, two standard errors from the best."""
         losses = np.zeros((max_leaves, len(self.weights)))
         hits = np.zeros(losses.shape, np.bool_)
         for fold in np.unique(self.folds) if np.ptp(self.folds) else ():
@@ -67,17 +75,19 @@ class Learner:
         scores = (losses * self.weights).sum(axis=1) / total
         best = scores.argmin()
         error = np.sqrt(((losses[best] - scores[best]) ** 2 * self.weights).sum()) / total
-        size = int(np.argmax(scores <= scores[best] + STANDARD_ERRORS * error + 1e-12))
+        bar = float(scores[best] + STANDARD_ERRORS * error + 1e-12) if bar is None else bar
+        size = int(np.argmax(scores <= bar))
         everything = np.ones(len(self.weights), np.bool_)
-        *_, (leaves, _) = self._grow(everything, ~everything, size + 1)
-        return [
+        *_, (nodes, _) = self._grow(everything, ~everything, size + 1)
+        leaves = [
             Leaf(
                 _box(node.path),
                 node.totals.astype(np.int64),
-                int(self.weights[node.rows][hits[size, node.rows]].sum()),
+                float(self.weights[node.rows][hits[size, node.rows]].sum() / node.totals.sum()),
             )
-            for node in leaves
+            for node in nodes
         ]
+        return Tree(leaves, float(scores[size]), bar)
 
     def _grow(
         self, learned: Mask, tested: Mask, max_leaves: int

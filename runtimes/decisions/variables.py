@@ -1,43 +1,65 @@
 """Chooses the variables that rules may read, and describes those that they do read."""
 
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+
+import numpy as np
 import polars as pl
 
 from ..errors import DataError, listing
-from ..logs import Log
-from ..logs.expressions import type_of
+from ..logs import Cases, Log
 from ..logs.identifiers import unlearnable
+from ..logs.parts import total
 from ..logs.states import known_from
 from ..models.bookkeeping import count_name
-from ..models.choices import START
 from ..models.expressions import Column, Expression, activities_of, columns_of, rewrite
 from ..models.log_options import After, End
-from ..models.names import resolve_columns, unused
+from ..models.names import match_name, resolve_columns, unused
 from ..models.nets import Net
 from ..models.process_options import DecisionOptions
-from ..models.processes import Variable
+from ..models.processes import ProcessModel, Variable
+from .enrichment import cell_type
+from .excerpts import first_cases
 
 _MAX_OFFERED = 30
 
 
 def candidate_variables(
-    log: Log, net: Net, options: DecisionOptions, notes: list[str]
+    log: Cases, given: ProcessModel, options: DecisionOptions, start: str, notes: list[str]
 ) -> dict[str, Variable]:
-    """In order of preference between equally good splits."""
-    variables = {name: _attribute(log, name) for name in _attributes(log, options, notes)}
-    features = options.features
+    """In order of preference between equal splits. What the process has already keeps its name and type."""
+    net, features = given.net, options.features
+    declared = {
+        name: match_name(name, log.attributes)
+        for name, each in given.variables.items()
+        if each.source == "attribute"
+    }
+    read = {name for decision in given.decisions.values() for name in decision.table.inputs}
+    if absent := [name for name, column in declared.items() if column is None and name in read]:
+        notes.append(f"the log has no {listing(absent)}, so the process's own rules see a missing value")
+    variables: dict[str, Variable] = {}
+    for column in _attributes(log, options, notes):
+        name = next((name for name, found in declared.items() if found == column), column)
+        variables[name] = given.variables.get(name) or _attribute(log, column)
 
     def add(name: str, variable: Variable) -> None:
-        variables[unused(name, log.attributes)] = variable
+        kind = variable.source, variable.activity
+        own = next(
+            (key for key, each in given.variables.items() if (each.source, each.activity) == kind), None
+        )
+        name = own or unused(name, {*log.attributes, *given.variables})
+        variables[name] = given.variables.get(name, variable)
 
     for activity in net.activities if "counts" in features else ():
         add(count_name(activity), _count(activity))
     if "prefix" in features or options.tables == "per_predecessor":
-        add("predecessor", Variable(type="text", source="predecessor", initial=unused(START, log.activities)))
+        add("predecessor", Variable(type="text", source="predecessor", initial=start))
     if "prefix" in features:
         add("prefix", Variable(type="number", source="prefix", initial=0))
     for feature, needed in (("duration", "start"), ("elapsed", "time")):
         if feature in features:
-            if needed not in log.events.columns:
+            if needed not in log.schema:
                 raise DataError(
                     f"the feature `{feature}` needs a log with a `{needed}` column", option="features"
                 )
@@ -45,7 +67,7 @@ def candidate_variables(
     return variables
 
 
-def _attributes(log: Log, options: DecisionOptions, notes: list[str]) -> list[str]:
+def _attributes(log: Cases, options: DecisionOptions, notes: list[str]) -> list[str]:
     names = log.names()["column"]
     ignored = resolve_columns(options.ignore, names)
     if options.use is not None:
@@ -55,31 +77,34 @@ def _attributes(log: Log, options: DecisionOptions, notes: list[str]) -> list[st
         return [name for name in log.attributes if name in used]
     if "attributes" not in options.features:
         return []
-    reasons = unlearnable(log)
+    reasons = unlearnable(first_cases(log))
     reasons |= {
         name: "known only at the end"
         for name, moments in log.known.items()
         if End() in moments and name in log.attributes
     }
-    if left_out := [f"`{name}` ({reason})" for name, reason in reasons.items() if name not in ignored]:
-        notes.append(f"rules do not read {', '.join(left_out)}")
+    notes += left_out_note({name: reason for name, reason in reasons.items() if name not in ignored})
     return [name for name in log.attributes if name not in reasons and name not in ignored]
+
+
+def left_out_note(reasons: dict[str, str]) -> list[str]:
+    named = ", ".join(f"`{name}` ({reason})" for name, reason in reasons.items())
+    return [f"rules do not read {named}"] if reasons else []
 
 
 def _count(activity: str) -> Variable:
     return Variable(type="number", source="count", activity=activity, initial=0)
 
 
-def _attribute(log: Log, name: str) -> Variable:
-    found = type_of(log.events[name])
+def _attribute(log: Cases, name: str) -> Variable:
     return Variable(
-        type="number" if found == "duration" else found,
+        type=cell_type(pl.Series(dtype=log.schema[name])),
         source="derived" if name in log.derived else "attribute",
     )
 
 
 def described(
-    log: Log, net: Net, variables: dict[str, Variable], *, sees_first_event: bool
+    log: Cases, net: Net, variables: dict[str, Variable], *, sees_first_event: bool
 ) -> dict[str, Variable]:
     """The variables with who sets them, together with those that the derived ones come from."""
     result = dict(variables)
@@ -95,15 +120,15 @@ def described(
                     if used in log.attributes and used not in result
                 }
                 result |= {count_name(activity): _count(activity) for activity in activities_of(expression)}
-    return {
-        name: _with_setters(log, net, name, variable, sees_first_event)
-        if variable.source == "attribute"
-        else variable
-        for name, variable in result.items()
+    attributes = [name for name, variable in result.items() if variable.source == "attribute"]
+    parts = log.map(partial(_usages, attributes))
+    return result | {
+        name: _with_setters(log, net, name, result[name], [part[name] for part in parts], sees_first_event)
+        for name in attributes
     }
 
 
-def _formula(log: Log, name: str, sees_first_event: bool) -> Expression | None:
+def _formula(log: Cases, name: str, sees_first_event: bool) -> Expression | None:
     """A derived variable in terms of the file's own columns, or None if a process cannot follow it."""
 
     def definition(node: Expression) -> Expression | None:
@@ -115,34 +140,58 @@ def _formula(log: Log, name: str, sees_first_event: bool) -> Expression | None:
 
     expression = rewrite(log.derived[name], definition)
     inherited = {moment for used in columns_of(expression) for moment in log.known.get(used, ())}
-    is_private = any(used not in (*log.events.columns, "time", "start") for used in columns_of(expression))
+    is_private = any(used not in (*log.schema, "time", "start") for used in columns_of(expression))
     is_early = sees_first_event and name not in log.case_attributes
     return None if is_private or is_early or set(log.known.get(name, ())) != inherited else expression
 
 
-def _with_setters(log: Log, net: Net, name: str, variable: Variable, sees_first_event: bool) -> Variable:
-    values = log.events[name]
-    is_case_attribute = name in log.case_attributes
-    is_set = values.is_not_null() & (not is_case_attribute)
-    delays = [
-        activity
-        for moment in log.known.get(name, ())
-        if isinstance(moment, After)
-        for activity in moment.activities
-    ]
-    if delays:
-        position = pl.int_range(1, len(values) + 1, eager=True) - log.offsets[log.case_of_event]
-        is_set &= position >= pl.Series(known_from(log, name)[log.case_of_event])
-    shares = log.events.select("activity", share=is_set).group_by("activity").mean()
-    share: dict[str, float] = dict(shares.rows())
-    set_by = tuple(each for each in net.activities if share.get(each) or each in delays)
-    on_first_event = sees_first_event and values.gather(log.offsets[:-1]).is_not_null().any()
-    distinct = values.drop_nulls().unique().sort()
+@dataclass(frozen=True)
+class _Usage:
+    """Where an attribute has values in a part of a log."""
+
+    # The activities with an event that sets it, and those with one that does not.
+    setting: frozenset[str]
+    skipping: frozenset[str]
+    on_first_event: bool
+    # For text, up to one more than are offered.
+    values: frozenset[str]
+
+
+def _usages(names: list[str], part: Log) -> dict[str, _Usage]:
+    usages: dict[str, _Usage] = {}
+    for name in names:
+        values = part.events[name]
+        is_set = values.is_not_null() & (name not in part.case_attributes)
+        if _delays(part, name):
+            position = pl.int_range(1, len(values) + 1, eager=True) - part.offsets[part.case_of_event]
+            is_set &= position >= pl.Series(known_from(part, name)[part.case_of_event])
+        pairs = np.bincount(part.codes * 2 + is_set.to_numpy(), minlength=2 * len(part.activities))
+        texts = values.drop_nulls().unique().head(_MAX_OFFERED + 1) if values.dtype == pl.String else ()
+        usages[name] = _Usage(
+            frozenset(compress(part.activities, pairs[1::2])),
+            frozenset(compress(part.activities, pairs[::2])),
+            values.gather(part.offsets[:-1]).is_not_null().any(),
+            frozenset(texts),
+        )
+    return usages
+
+
+def _delays(log: Cases, name: str) -> list[str]:
+    moments = log.known.get(name, ())
+    return [activity for moment in moments if isinstance(moment, After) for activity in moment.activities]
+
+
+def _with_setters(
+    log: Cases, net: Net, name: str, variable: Variable, parts: list[_Usage], sees_first_event: bool
+) -> Variable:
+    usage, delays = total(parts), _delays(log, name)
+    set_by = tuple(each for each in net.activities if each in usage.setting or each in delays)
+    is_early = name in log.case_attributes or (sees_first_event and bool(usage.on_first_event))
     return variable.model_copy(
         update={
-            "at_start": (is_case_attribute or on_first_event) and not delays,
+            "at_start": is_early and not delays,
             "set_by": set_by,
-            "not_always_by": tuple(each for each in set_by if share.get(each) != 1),
-            "values": tuple(distinct) if variable.type == "text" and len(distinct) <= _MAX_OFFERED else (),
+            "not_always_by": tuple(each for each in set_by if each not in usage.setting - usage.skipping),
+            "values": tuple(sorted(usage.values)) if len(usage.values) <= _MAX_OFFERED else (),
         }
     )

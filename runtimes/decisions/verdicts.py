@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from ..logs.states import Indices
+from ..models.base import Scalar
 from ..models.choices import Choice
 from ..models.processes import Decision, ProcessModel
 from .binning import Mask
 from .enrichment import Enrichment
 from .matching import matching_rules
 from .samples import Samples
+
+NO_ADVICE = -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +33,10 @@ class Verdicts:
 
     @property
     def predicted(self) -> Indices:
-        branches = list(self.choice.branches)
-        return np.array([branches.index(str(rule.then["next"])) for rule in self.decision.table.rules])[
-            self.rule
-        ]
+        """`NO_ADVICE` under a written rule that leaves the choice to a person."""
+        branches: dict[Scalar, int] = {name: number for number, name in enumerate(self.choice.branches)}
+        advice = [branches.get(rule.then["next"], NO_ADVICE) for rule in self.decision.table.rules]
+        return np.array(advice, np.int64)[self.rule]
 
     @property
     def automated(self) -> Mask:

@@ -69,25 +69,38 @@ Feature = Literal["attributes", "counts", "prefix", "duration", "elapsed"]
 
 class RuleOptions(Options):
     use: tuple[ColumnName, ...] | None = Field(
-        default=None, description="The only attributes that rules may read."
+        default=None,
+        description="The only attributes that rules may read. It may name identifiers, timestamps and "
+        "the resource, which are otherwise left out.",
     )
     ignore: tuple[ColumnName, ...] = Field(default=(), description="Attributes that rules may not read.")
     max_rules: int = Field(default=8, ge=1, le=256, description="The most rules in a table.")
     automate: Share = Field(
         default=0.98, description="The accuracy that a rule needs to route cases by itself."
     )
+
+
+class OutcomeOptions(RuleOptions):
+    target: ColumnName = Field(description="The column whose value the table tells.")
     compare: tuple[Literal["forest"], ...] = Field(
-        default=(), description="Other learners to score on the same samples."
+        default=(), description="`forest` scores a random forest on the same rows."
     )
+
+
+class ReleasedOptions(Options):
+    """Decisions from an earlier build are taken as they are."""
 
 
 class DecisionOptions(RuleOptions):
     log: Annotated[str, Reference(("log",), "log")] | None = Field(
         default=None,
-        description="The log to learn from. By default, the one that the process was mined from.",
+        description="The log to learn from. By default, the one that the process was mined from. "
+        "A written or imported process needs it.",
     )
     features: tuple[Feature, ...] = Field(
-        default=("attributes", "counts", "prefix"), description="What rules may read."
+        default=("attributes", "counts", "prefix"),
+        description="What rules may read: the attributes' latest values, how often each activity has "
+        "completed, the trace so far, and in seconds the last activity's duration and the case's age.",
     )
     tables: Literal["merged", "shared", "per_predecessor"] = Field(
         default="merged",
@@ -101,19 +114,35 @@ class DecisionOptions(RuleOptions):
     manual: tuple[ActivityName, ...] = Field(
         default=(), description="Activities after which a person always decides."
     )
+    compare: tuple[Literal["forest", "gnn"], ...] = Field(
+        default=(),
+        description="Other learners to score on the same samples: a random forest, and a graph network "
+        "(which needs the extra `neural`).",
+    )
 
 
-class DecisionMetrics(Metrics):
-    on_request = ("forest_accuracy",)
-
+class TableCounts(Metrics):
     tables: int = Field(description="Decision tables.")
     rules: int = Field(description="Rules in all tables.")
+
+
+class DecisionMetrics(TableCounts):
+    on_request = ("forest_accuracy", "gnn_accuracy")
+
     accuracy: float | None = Field(description="The share of decisions that the rules get right.")
     baseline: float | None = Field(description="The accuracy of always taking a choice's commonest branch.")
     automated: float | None = Field(description="The share of decisions that automated rules take.")
     automated_accuracy: float | None = Field(description="Accuracy among those, or null if there are none.")
-    forest_accuracy: float | None = Field(default=None, description="A random forest's accuracy.")
+    forest_accuracy: float | None = Field(
+        default=None, description="A random forest's accuracy, under `compare`."
+    )
+    gnn_accuracy: float | None = Field(
+        default=None, description="A graph network's accuracy, under `compare`."
+    )
 
     @classmethod
-    def names(cls, options: RuleOptions) -> list[str]:
-        return [*super().names(options), *(f"{learner}_accuracy" for learner in options.compare)]
+    def names(cls, options: DecisionOptions | OutcomeOptions) -> list[str]:
+        return [
+            *super().names(options),
+            *(f"{learner}_accuracy" for learner in dict.fromkeys(options.compare)),
+        ]

@@ -6,12 +6,16 @@ import polars as pl
 import pytest
 
 from caseloom.runtimes import extras
+from caseloom.runtimes.decisions import mine_decisions
 from caseloom.runtimes.decisions.binning import bin_column
-from caseloom.runtimes.decisions.graph_network import _graphs, graph_predictions
+from caseloom.runtimes.decisions.graph_network import _graphs, graph_predictions, recent_events
 from caseloom.runtimes.errors import ModelError
 from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.logs.states import States
 from caseloom.runtimes.models.log_options import LogOptions
+from caseloom.runtimes.models.process_options import DecisionOptions
+from caseloom.runtimes.nets import discover_process
+from tests.planted import planted_log
 
 torch = pytest.importorskip("torch")
 
@@ -25,6 +29,11 @@ def states_of(traces, positions=None):
     return States(log, np.arange(len(traces)), np.array(positions))
 
 
+def predictions(features, classes, learned, scored, columns):
+    recent = (recent_events(each, learned.log.activities) for each in (learned, scored))
+    return graph_predictions(features, classes, learned.case, *recent, columns)
+
+
 def shuffled(count, seed):
     random = np.random.default_rng(seed)
     return ["".join(random.permutation(list("abcd"))) + "z" for _ in range(count)]
@@ -36,7 +45,7 @@ def a_before_b(traces):
 
 def test_learns_an_order_that_no_count_shows():
     learned, scored = shuffled(400, 0), shuffled(100, 1)
-    predicted = graph_predictions([], a_before_b(learned), states_of(learned), states_of(scored), {})
+    predicted = predictions([], a_before_b(learned), states_of(learned), states_of(scored), {})
     assert (predicted == a_before_b(scored)).all()
 
 
@@ -48,19 +57,17 @@ def test_learns_from_variables_before_any_event():
     features = [bin_column(amounts[:600], "number"), bin_column(kinds[:600], "text")]
     learned, scored = states_of(["a"] * 600, [0] * 600), states_of(["a"] * 100, [0] * 100)
     columns = {"amount": amounts[600:], "kind": kinds[600:]}
-    predicted = graph_predictions(features, classes[:600], learned, scored, columns)
+    predicted = predictions(features, classes[:600], learned, scored, columns)
     assert (predicted == classes[600:]).mean() >= 0.97
 
 
 def test_later_events_and_the_callers_seed_change_nothing():
     traces = shuffled(60, 0)
     learned, classes = states_of(traces), a_before_b(traces)
-    first = graph_predictions([], classes, learned, states_of(traces, [3] * 60), {})
+    first = predictions([], classes, learned, states_of(traces, [3] * 60), {})
     torch.manual_seed(1)
     state = torch.get_rng_state()
-    second = graph_predictions(
-        [], classes, learned, states_of([each[:3] + "0x" for each in traces], [3] * 60), {}
-    )
+    second = predictions([], classes, learned, states_of([each[:3] + "0x" for each in traces], [3] * 60), {})
     assert set(first) == {0, 1}
     assert (first == second).all()
     assert torch.equal(state, torch.get_rng_state())
@@ -68,15 +75,13 @@ def test_later_events_and_the_callers_seed_change_nothing():
 
 def test_new_activities_and_long_cases_get_a_branch_that_was_seen():
     scored = states_of(["x", "ab" * 50, "a"])
-    predicted = graph_predictions([], np.array([1, 4]), states_of(["a", "b"]), scored, {})
+    predicted = predictions([], np.array([1, 4]), states_of(["a", "b"]), scored, {})
     assert set(predicted) <= {1, 4}
     assert predicted[2] == 1
 
 
 def test_one_branch_needs_no_network():
-    assert graph_predictions([], np.array([2, 2]), states_of(["a", "b"]), states_of(["c"]), {}).tolist() == [
-        2
-    ]
+    assert predictions([], np.array([2, 2]), states_of(["a", "b"]), states_of(["c"]), {}).tolist() == [2]
 
 
 def test_graphs_hold_each_activity_once_with_its_direct_successors():
@@ -92,7 +97,15 @@ def test_graphs_hold_each_activity_once_with_its_direct_successors():
         )
 
 
+def test_compare_scores_both_rivals_in_each_table():
+    log = read_log(planted_log(400))
+    options = DecisionOptions(compare=("gnn", "forest"), tables="per_predecessor")
+    metrics = mine_decisions(discover_process(log), options, log=log).metrics
+    assert min(metrics.gnn_accuracy, metrics.forest_accuracy) > 0.95 > 0.7 > metrics.baseline
+
+
 def test_without_torch_the_error_names_the_extra(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    log = read_log(planted_log(50))
     with pytest.raises(ModelError, match=r"gnn.*neural"):
-        graph_predictions([], np.array([0, 1]), states_of(["a", "b"]), states_of(["a"]), {})
+        mine_decisions(discover_process(log), DecisionOptions(compare=("gnn",)), log=log)
