@@ -11,8 +11,8 @@ from ..logs import reread_dataset, reread_log
 from ..logs.sources import Source
 from ..models.base import Frozen
 from ..models.log_options import DatasetReading, LogReading
-from .inputs import Cases
-from .intents import Pattern
+from .concepts import PatternList
+from .inputs import CaseRows
 from .matching import extents_in
 from .sets import Sets, transposed
 from .traces import Projection, Trait
@@ -21,8 +21,8 @@ from .traces import Projection, Trait
 Numbers = Annotated[str, Field(pattern=r"^([0-9]{1,9}( [0-9]{1,9})*)?$")]
 
 
-def packed(numbers: tuple[int, ...] | list[int]) -> str:
-    return " ".join(map(str, numbers))
+def packed(sets: Sets) -> tuple[str, ...]:
+    return tuple(sets.texts(list(map(str, range(int(sets.items.max(initial=0)) + 1))), " "))
 
 
 def _unpacked(lines: tuple[str, ...]) -> Sets:
@@ -47,24 +47,23 @@ class PatternModel(Frozen):
             raise ValueError("the model is incomplete")
         return self
 
-    def unpack(self) -> tuple[list[Pattern], Sets]:
+    def unpack(self) -> tuple[PatternList, Sets]:
         states, patterns, intents = map(_unpacked, (self.states, self.patterns, self.concepts))
         for sets, count in ((states, len(self.traits)), (patterns, states.size), (intents, patterns.size)):
             if (sets.items >= count).any():
                 raise ValueError("the model refers to something that it lacks")
-        traits = states.tuples()
-        return [tuple(traits[state] for state in pattern) for pattern in patterns.tuples()], intents
+        return PatternList(patterns, states), intents
 
     def apply(self, data: Source) -> pl.DataFrame:
         """A row for each case and each concept that it shows. A dataset's rows are numbered from 1."""
         needed = [field.column for field in self.projection.fields]
         if self.log:
             log = reread_log(data, self.log, needed)
-            cases, ids = Cases.of_log(log), log.cases["case"]
+            cases, ids = CaseRows.of_log(log), log.cases["case"]
         else:
             assert self.dataset
             dataset = reread_dataset(data, self.dataset, needed)
-            cases = Cases.of_rows(dataset, dataset.rows)
+            cases = CaseRows.of_rows(dataset, dataset.rows)
             numbers = pl.int_range(1, dataset.rows.height + 1, eager=True)
             ids = (dataset.rows["case"] if "case" in dataset.columns else numbers).cast(pl.String)
         encoded = cases.encoded(self.projection)

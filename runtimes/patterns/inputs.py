@@ -25,7 +25,7 @@ from .traces import Encoded, Events, Projection, encode
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class CaseRows:
     """Case `i` has the rows from `offsets[i]` up to `offsets[i + 1]`. A dataset's row is a whole case."""
 
     data: Log | Dataset
@@ -33,12 +33,12 @@ class Cases:
     offsets: Ints
 
     @staticmethod
-    def of_log(log: Log) -> "Cases":
-        return Cases(log, log.events, log.offsets)
+    def of_log(log: Log) -> "CaseRows":
+        return CaseRows(log, log.events, log.offsets)
 
     @staticmethod
-    def of_rows(dataset: Dataset, rows: pl.DataFrame) -> "Cases":
-        return Cases(dataset, rows, np.arange(rows.height + 1))
+    def of_rows(dataset: Dataset, rows: pl.DataFrame) -> "CaseRows":
+        return CaseRows(dataset, rows, np.arange(rows.height + 1))
 
     def column_of(self, name: str) -> str:
         return columns_of(self.data.evaluator.resolve(Column(column=name), self.rows))[0]
@@ -56,7 +56,7 @@ class Cases:
 
 
 def fit_projection(
-    training: Cases, options: PatternOptions | RowPatternOptions, taxonomies: Taxonomies, notes: list[str]
+    training: CaseRows, options: PatternOptions | RowPatternOptions, taxonomies: Taxonomies, notes: list[str]
 ) -> Projection:
     state = options.state or _default_state(training, options, notes)
     fields = tuple(
@@ -76,7 +76,7 @@ def fit_projection(
     return projection.model_copy(update={"gaps": options.gaps, "repeats": repeats})
 
 
-def _required(training: Cases, options: ConceptOptions, names: list[str]) -> tuple[int, ...]:
+def _required(training: CaseRows, options: ConceptOptions, names: list[str]) -> tuple[int, ...]:
     columns = [training.column_of(name) for name in names]
     numbers: set[int] = set()
     for position, name in enumerate(options.required):
@@ -90,7 +90,7 @@ def _required(training: Cases, options: ConceptOptions, names: list[str]) -> tup
     return tuple(sorted(numbers))
 
 
-def _run_lengths(training: Cases, projection: Projection, option: IntervalField | bool) -> Interval:
+def _run_lengths(training: CaseRows, projection: Projection, option: IntervalField | bool) -> Interval:
     cuts = option.cuts if isinstance(option, IntervalField) else None
     if cuts is None:
         columns = [training.values(field.column) for field in projection.fields]
@@ -101,7 +101,7 @@ def _run_lengths(training: Cases, projection: Projection, option: IntervalField 
 
 
 def _default_state(
-    training: Cases, options: PatternOptions | RowPatternOptions, notes: list[str]
+    training: CaseRows, options: PatternOptions | RowPatternOptions, notes: list[str]
 ) -> dict[str, FieldKind]:
     if isinstance(training.data, Log):
         return {"activity": CategoryField()}

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .concepts import PatternList
 from .limits import EXHAUSTED, Budget
 from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scrambled, zeros
 from .traces import Traces
 from .walk import Graph
 
-# A pattern is a sequence of states, and a state its traits in rising order.
-Pattern = tuple[tuple[int, ...], ...]
 _BEFORE, _STATE, _LENGTH, _SIGNATURE, _WIDTH = range(5)
 
 
@@ -46,13 +45,10 @@ def spell(graph: Graph, traces: Traces, loners: Items, budget: Budget) -> tuple[
 
     own, own_of_event = np.unique(events.items, return_inverse=True)
     theirs = traces.traits.take(own)
-    states = Sets(
+    states, state_of = Sets(
         np.concatenate([graph.states.offsets[:-1], theirs.offsets + len(graph.states.items)]),
         np.concatenate([graph.states.items, theirs.items]),
-    )
-    marks = states.sums(scrambled(np.arange(len(traces.duty))))
-    _, firsts, state_of = np.unique(marks, return_index=True, return_inverse=True)
-    states = states.take(firsts)
+    ).distinct()
     signatures = np.zeros(states.size, np.int64)
     np.bitwise_or.at(signatures, states.owners, np.int64(1) << (states.items & 63).astype(np.int64))
     state_of_node = state_of[np.concatenate([order, count + own_of_event])]
@@ -71,18 +67,22 @@ def maximal_patterns(spelled: Spelled, own: Sets, parents: Sets, budget: Budget)
     return intents
 
 
-def written_out(spelled: Spelled, rows: Ints | Items) -> list[Pattern]:
-    tree = spelled.tree.reshape(-1, _WIDTH)
-    states = spelled.states.tuples()
-    before, last = tree[:, _BEFORE].tolist(), tree[:, _STATE].tolist()
-    patterns = []
-    for row in rows.tolist():
-        pattern = []
-        while row:
-            pattern.append(states[last[row]])
-            row = before[row]
-        patterns.append(tuple(pattern[::-1]))
-    return patterns
+def written_out(spelled: Spelled, rows: Ints | Items) -> PatternList:
+    used, sequences = _sequences(spelled.tree, rows.astype(np.int64)).compacted()
+    return PatternList(sequences, spelled.states.take(used))
+
+
+@kernel
+def _sequences(tree, rows):
+    offsets = zeros(len(rows) + 1)
+    for number in range(len(rows)):
+        offsets[number + 1] = offsets[number] + tree[rows[number] * _WIDTH + _LENGTH]
+    items = blank(offsets[-1])
+    for number in range(len(rows)):
+        row = rows[number]
+        for at in range(offsets[number + 1] - 1, offsets[number] - 1, -1):
+            items[at], row = tree[row * _WIDTH + _STATE], tree[row * _WIDTH + _BEFORE]
+    return Sets(offsets, items)
 
 
 @helper

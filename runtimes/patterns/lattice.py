@@ -9,7 +9,7 @@ import numpy as np
 
 from ..models.pattern_options import StabilityMethod
 from ..progress import report
-from .concepts import Concepts
+from .concepts import Concepts, PatternList
 from .contexts import TALLY_WIDTH, cut_down
 from .intents import maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
@@ -84,8 +84,10 @@ def _traits_of_rows(traces: Traces) -> Sets | None:
 def _shared_traits(extents: Sets, rows: Sets, traits: int):
     states = intersections(extents, rows, traits)
     has_pattern = (states.lengths > 0) & (extents.lengths > 0)
-    patterns = [(state,) for state in states.take(np.flatnonzero(has_pattern)).tuples()]
-    return patterns, Sets(offsets_of(has_pattern), np.arange(len(patterns), dtype=np.uint32))
+    count = np.count_nonzero(has_pattern)
+    numbers = np.arange(count, dtype=np.uint32)
+    patterns = PatternList(Sets(np.arange(count + 1), numbers), states.take(np.flatnonzero(has_pattern)))
+    return patterns, Sets(offsets_of(has_pattern), numbers)
 
 
 def _intents(
@@ -99,10 +101,8 @@ def _intents(
     # A single trace is its own intent.
     inherits = lengths[lowers] > 1
     parents = Sets.grouped(lowers[inherits], uppers[inherits], extents.size)
-    intents = maximal_patterns(spelled, own, parents, budget)
-    is_used = np.bincount(intents.items) > 0
-    numbers = (np.cumsum(is_used) - 1).astype(np.uint32)
-    return written_out(spelled, np.flatnonzero(is_used)), Sets(intents.offsets, numbers[intents.items])
+    used, intents = maximal_patterns(spelled, own, parents, budget).compacted()
+    return written_out(spelled, used), intents
 
 
 @helper

@@ -3,27 +3,26 @@
 
 import numpy as np
 
-from .intents import Pattern
+from .concepts import PatternList
 from .places import advanced, gathered, write_owners
 from .sets import ZERO, Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
 from .traces import Encoded, Trait
 
 
-def extents_in(cases: Encoded, vocabulary: list[Trait], patterns: list[Pattern], intents: Sets) -> Sets:
+def extents_in(cases: Encoded, vocabulary: list[Trait], patterns: PatternList, intents: Sets) -> Sets:
     """For each intent, the traces that show all its patterns, whose traits are places in `vocabulary`."""
     traces, unseen = cases.traces, len(cases.vocabulary)
     numbers = {trait: number for number, trait in enumerate(cases.vocabulary)}
-    here = [numbers.get(trait, unseen) for trait in vocabulary]
-    states: dict[tuple[int, ...], int] = {}
-    numbered = [[states.setdefault(state, len(states)) for state in pattern] for pattern in patterns]
-    order = sorted(range(len(patterns)), key=numbered.__getitem__)
+    here = np.array([numbers.get(trait, unseen) for trait in vocabulary], np.int64)
+    sequences = patterns.sequences.tuples()
+    order = np.array(sorted(range(len(sequences)), key=sequences.__getitem__), np.int64)
     everyone = np.arange(len(traces.weights), dtype=np.uint32)
     showing = _match(
         traces,
         everyone,
         transposed(traces.traits.take(traces.sequences.items), unseen + 1),
-        Sets.of([sorted(here[trait] for trait in state) for state in states]),
-        Sets.of([numbered[number] for number in order]),
+        patterns.states.mapped(here),
+        patterns.sequences.take(order),
     )
     rank = np.argsort(order).astype(np.uint32)
     return intersections(Sets(intents.offsets, rank[intents.items]), showing, len(everyone))

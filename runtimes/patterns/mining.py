@@ -17,14 +17,13 @@ from ..storage import store
 from .apply import PatternModel, packed
 from .concepts import Concepts
 from .fields import Taxonomies
-from .inputs import Cases, fit_projection
+from .inputs import CaseRows, fit_projection
 from .matching import extents_in
 from .ranking import ranked
 from .sets import Sets
 from .stability import HIGH, LOW, VALUE
 from .strategy import find_concepts
 from .traces import Encoded, Projection, Trait
-from .wording import Wording
 
 AnyOptions = PatternOptions | RowPatternOptions
 _NO_SHARE = pl.lit(None, pl.Float64)
@@ -41,18 +40,15 @@ class Patterns(Result):
 
     @cached_property
     def model(self) -> PatternModel:
-        states: dict[tuple[int, ...], int] = {}
-        patterns = [[states.setdefault(state, len(states)) for state in each] for each in self.found.patterns]
-        traits: dict[int, int] = {}
-        renumbered = [[traits.setdefault(trait, len(traits)) for trait in state] for state in states]
+        traits, states = self.found.patterns.states.compacted()
         return PatternModel(
             log=self.reading if isinstance(self.reading, LogReading) else None,
             dataset=self.reading if isinstance(self.reading, DatasetReading) else None,
             projection=self.projection,
-            traits=tuple(self.vocabulary[trait] for trait in traits),
-            states=tuple(map(packed, renumbered)),
-            patterns=tuple(map(packed, patterns)),
-            concepts=tuple(map(packed, self.found.intents.tuples()[: np.count_nonzero(self.found.support)])),
+            traits=tuple(self.vocabulary[trait] for trait in traits.tolist()),
+            states=packed(states),
+            patterns=packed(self.found.patterns.sequences),
+            concepts=packed(self.found.intents)[: np.count_nonzero(self.found.support)],
         )
 
     def save(self, folder: Path) -> None:
@@ -66,9 +62,9 @@ def mine_patterns(
 ) -> Patterns:
     options = options or PatternOptions()
     holds = log.about_cases(options.contrast, "contrast", "boolean") if options.contrast else None
-    held_out = Cases.of_log(log.scoring) if log.has_holdout else None
+    held_out = CaseRows.of_log(log.scoring) if log.has_holdout else None
     return _mine(
-        Cases.of_log(log.training), held_out, log.cases["held_out"], holds, options, taxonomies or {}
+        CaseRows.of_log(log.training), held_out, log.cases["held_out"], holds, options, taxonomies or {}
     )
 
 
@@ -78,14 +74,14 @@ def mine_row_patterns(
     """Each row is a case with one state."""
     options = options or RowPatternOptions()
     holds = dataset.evaluator.holds(options.contrast, dataset.rows, "contrast") if options.contrast else None
-    training = Cases.of_rows(dataset, dataset.training)
-    held_out = Cases.of_rows(dataset, dataset.scoring) if dataset.has_holdout else None
+    training = CaseRows.of_rows(dataset, dataset.training)
+    held_out = CaseRows.of_rows(dataset, dataset.scoring) if dataset.has_holdout else None
     return _mine(training, held_out, pl.Series(dataset.held_out), holds, options, taxonomies or {})
 
 
 def _mine(
-    training: Cases,
-    held_out: Cases | None,
+    training: CaseRows,
+    held_out: CaseRows | None,
     is_held_out: pl.Series,
     holds: pl.Series | None,
     options: AnyOptions,
@@ -94,7 +90,7 @@ def _mine(
     notes: list[str] = []
     projection = fit_projection(training, options, taxonomies, notes)
     learned, fresh = training.encoded(projection), held_out.encoded(projection) if held_out else None
-    found, words = ranked(find_concepts(learned.traces, options), Wording(projection, learned), options)
+    found, words = ranked(find_concepts(learned.traces, options), projection, learned, options)
     assert found.parents
     notes += _remarks(learned, found, options)
 

@@ -14,9 +14,9 @@ import numpy as np
 from ..models.pattern_options import ConceptOptions
 from ..progress import report
 from .closing import narrowed
-from .concepts import Concepts
+from .concepts import Concepts, Pattern, PatternList
 from .contexts import FrequentContext
-from .intents import Pattern, maximal_patterns, spell, written_out
+from .intents import maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
 from .sets import Ints, Items, Sets, maximal
 from .stability import LOW, NEGLIGIBLE, Floats, bounds, needs_refining, refined, witnesses
@@ -76,7 +76,7 @@ class Search:
             support=np.array([each.support for each in kept], np.int64),
             delta=np.array([each.delta for each in kept], np.int64),
             stability=np.array([stability for _, stability in described]).reshape(-1, 3),
-            patterns=list(numbers),
+            patterns=PatternList.of(list(numbers)),
             intents=Sets.of(intents),
         )
 
@@ -176,5 +176,5 @@ class Search:
             if needs_refining(self.options.stability, stability)[0]:
                 below = [members[children.at(number)] for number in range(children.size)]
                 stability[0] = refined(self.options.stability, stability[0], members, below, traces, budget)
-            found.described = written_out(spelled, intent.items), stability[0]
+            found.described = written_out(spelled, intent.items).tuples(), stability[0]
         return found.described

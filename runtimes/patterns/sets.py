@@ -22,12 +22,20 @@ kernel = _compiled(cache=True, no_cfunc_wrapper=True)
 helper = _compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | NDArray[np.bool_]) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
 def totals(values: Ints, offsets: Ints) -> Ints:
     return np.diff(offsets_of(values)[offsets])
+
+
+def equal_groups(keys: Ints) -> tuple[Ints, Ints]:
+    """The place of one key from each group of equal ones, and each key's group."""
+    distinct, groups = np.unique(keys, return_inverse=True)
+    examples = np.empty(len(distinct), np.int64)
+    examples[groups] = np.arange(len(keys))
+    return examples, groups
 
 
 class Sets(NamedTuple):
@@ -74,7 +82,31 @@ class Sets(NamedTuple):
         """Each item becomes its place in `order`, and each set is sorted."""
         places = np.zeros(order.max(initial=0) + 1, np.int64)
         places[order] = np.arange(len(order))
-        return Sets(self.offsets, np.sort(self.owners << 32 | places[self.items]).astype(np.uint32))
+        return self.mapped(places)
+
+    def mapped(self, numbers: Ints) -> "Sets":
+        """Each item becomes its entry in `numbers`, and each set is sorted."""
+        return Sets(self.offsets, np.sort(self.owners << 32 | numbers[self.items]).astype(np.uint32))
+
+    def compacted(self) -> tuple[Ints, "Sets"]:
+        """The items in use, and the sets with each item's place among those."""
+        is_used = np.bincount(self.items) > 0
+        places = (np.cumsum(is_used) - 1).astype(np.uint32)
+        return np.flatnonzero(is_used), Sets(self.offsets, places[self.items])
+
+    def where(self, is_kept: NDArray[np.bool_]) -> "Sets":
+        """`is_kept` runs along `items`."""
+        return Sets(offsets_of(is_kept)[self.offsets], self.items[is_kept])
+
+    def distinct(self) -> tuple["Sets", Ints]:
+        """One of each group of equal sets, and each set's place among those."""
+        examples, places = equal_groups(self.sums(scrambled(np.arange(self.items.max(initial=0) + 1))))
+        return self.take(examples), places
+
+    def texts(self, words: list[str], separator: str) -> list[str]:
+        """For each set, its items' words, joined."""
+        said: list[str] = np.array(words, object)[self.items].tolist()
+        return [separator.join(said[first:last]) for first, last in pairwise(self.offsets.tolist())]
 
     def sums(self, values: Ints) -> Ints:
         return totals(values[self.items], self.offsets)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..models.base import Frozen
 from .fields import AnyField, Interval, StateField
-from .sets import Ints, Items, Sets, offsets_of, scrambled, totals
+from .sets import Ints, Items, Sets, equal_groups, offsets_of, scrambled, totals
 
 # A field's number, and what is said of it. The run length from `repeats` is the last field.
 Trait = tuple[int, str]
@@ -99,7 +99,7 @@ class Events:
         starts = np.diff(self.codes, prepend=-1) != 0
         starts[self.offsets[:-1]] = True
         lengths = np.diff(np.flatnonzero(starts), append=len(starts))
-        offsets = offsets_of(starts.astype(np.int64))[self.offsets]
+        offsets = offsets_of(starts)[self.offsets]
         return Events(self.codes[starts], offsets, self.states, self.broader), pl.Series(lengths)
 
 
@@ -153,11 +153,7 @@ def _usable(sequences: Sets, is_filled: NDArray[np.bool_], projection: Projectio
 def _equal_sequences(sequences: Sets, marks: Ints) -> tuple[Ints, Ints]:
     """One of each group of sequences with equal marks, and each sequence's group."""
     positions = np.arange(len(marks)) - np.repeat(sequences.offsets[:-1], sequences.lengths)
-    keys = totals(scrambled(positions << 32 | marks), sequences.offsets)
-    distinct, groups = np.unique(keys, return_inverse=True)
-    examples = np.empty(len(distinct), np.int64)
-    examples[groups] = np.arange(len(keys))
-    return examples, groups
+    return equal_groups(totals(scrambled(positions << 32 | marks), sequences.offsets))
 
 
 def _distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
