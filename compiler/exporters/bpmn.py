@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from ...runtimes.errors import ExportError
-from ...runtimes.models.diagrams import Bounds, Diagram, Flow, Node
+from ...runtimes.models.diagrams import RULES, Bounds, Diagram, Flow, Node
 from ...runtimes.models.xml import NAMESPACES, Element, assign, child, document
 from .drawing.decor import Decor
 
@@ -52,13 +52,20 @@ class BpmnPrinter:
     def document(self) -> Element:
         header = {"id": f"definitions.{self.name}", "targetNamespace": "urn:caseloom", "exporter": "Caseloom"}
         root = document("bpmn:definitions", NAMESPACES | dict(self.namespaces), header)
-        collaboration = self.decor.copy_surroundings(root, self.name)
-        executable = str(self.is_executable).lower()
-        process = child(root, "bpmn:process", id=self.name, name=self.name, isExecutable=executable)
+        # An engine starts the process by the block's name. A drawing keeps its own.
+        drawn = None if self.is_executable else self.decor.process
+        key = self.name if drawn is None else drawn.get("id", self.name)
+        collaboration = self.decor.copy_surroundings(root, key, with_data=not self.is_executable)
+        process = child(root, "bpmn:process", id=key, name=self.name if drawn is None else drawn.get("name"))
+        assign(process, {"isExecutable": str(self.is_executable).lower()})
+        self.decor.copy_documentation(process, None)
         self.extend_process(process)
+        if not self.is_executable:
+            self.decor.copy_process_data(process)
         self._contents(process, None)
-        for page in dict.fromkeys([None, *(node.page for node in self.diagram.nodes.values())]):
-            self._page(root, page, page or collaboration or self.name)
+        pages = dict.fromkeys([None, *(node.page for node in self.diagram.nodes.values())])
+        planes = {page: self._page(root, page, page or collaboration or key) for page in pages}
+        self.decor.copy_drawings(root, planes)
         for key, uses in Counter(each.get("id") for each in root.iter("{%s}*" % NAMESPACES["bpmn"])).items():  # noqa: UP031
             if key and uses > 1:
                 raise ExportError(f"two elements of the BPMN would have the id `{key}`", "rename the block")
@@ -73,6 +80,7 @@ class BpmnPrinter:
             if self.diagram.nodes[flow.source].parent == parent:
                 element = child(holder, "bpmn:sequenceFlow", id=flow.id, name=flow.name or None)
                 assign(element, {"sourceRef": flow.source, "targetRef": flow.target})
+                self.decor.copy_documentation(element, flow.id)
                 if condition := self.condition(flow):
                     child(
                         element,
@@ -89,35 +97,42 @@ class BpmnPrinter:
         element = child(holder, f"bpmn:{tag}", id=node.id, name=node.name or None)
         if node.documentation:
             child(element, "bpmn:documentation", node.documentation)
+        if node.rules:
+            child(element, "bpmn:documentation", node.rules, id=f"{node.id}{RULES}")
+        default = None if self.is_executable else self.decor.default_flow(node.id)
+        if default and not any(map(self.condition, self.outgoing[node.id])):
+            assign(element, {"default": default})
         self.extend_node(element, node)
         for side, flows in (("incoming", self.incoming), ("outgoing", self.outgoing)):
             for flow in flows[node.id]:
                 child(element, f"bpmn:{side}", flow.id)
         if not self.is_executable:
-            self.decor.copy_data_links(element, node.id)
+            self.decor.copy_details(element, node.id)
         self.finish_node(element, node)
         if node.kind == "subprocess":
             self._contents(element, node.id)
 
-    def _page(self, root: Element, page: str | None, subject: str) -> None:
+    def _page(self, root: Element, page: str | None, subject: str) -> Element:
         nodes = self.diagram.nodes
         drawing = child(root, "bpmndi:BPMNDiagram", id=f"{subject}.diagram")
         plane = child(drawing, "bpmndi:BPMNPlane", id=f"{subject}.plane", bpmnElement=subject)
         opened = {node.parent for node in nodes.values() if node.parent != node.page}
         for node in nodes.values():
             if node.page == page and node.bounds:
-                shape = child(plane, "bpmndi:BPMNShape", id=f"{node.id}.shape", bpmnElement=node.id)
+                shape = child(plane, "bpmndi:BPMNShape", id=self.decor.drawing_id(node.id, "shape"))
+                assign(shape, {"bpmnElement": node.id})
                 assign(shape, {"isMarkerVisible": "true"} if node.kind == "exclusive" else {})
                 assign(shape, {"isExpanded": "true"} if node.id in opened else {})
                 _bounds(shape, node.bounds, node.label)
         for flow in self.diagram.flows:
             if nodes[flow.source].page == page:
-                edge = child(plane, "bpmndi:BPMNEdge", id=f"{flow.id}.edge", bpmnElement=flow.id)
+                edge = child(
+                    plane, "bpmndi:BPMNEdge", id=self.decor.drawing_id(flow.id, "edge"), bpmnElement=flow.id
+                )
                 for x, y in flow.waypoints:
                     child(edge, "di:waypoint", x=x, y=y)
                 _bounds(edge, None, flow.label)
-        if page is None:
-            self.decor.copy_drawing(root, plane)
+        return plane
 
 
 def _bounds(element: Element, bounds: Bounds | None, label: Bounds | None) -> None:

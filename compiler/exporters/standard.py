@@ -89,9 +89,7 @@ class _StandardBpmn(BpmnPrinter):
             if not (decision := model.decisions.get(choice.id)):
                 continue
             gateway = gateways[next(iter(choice.branches.values()))]
-            gateway.documentation = "\n".join(
-                filter(None, (gateway.documentation, *self._rules(decision.table)))
-            )
+            gateway.rules = "\n".join(self._rules(decision.table))
             for branch, transition in choice.branches.items() if decision.can_automate else ():
                 boxes = guard_boxes(decision.table, branch, automated_only=True)
                 self.conditions[transition] = spelled_guard(boxes, model, self.names, FEEL_GUARDS)

@@ -11,6 +11,8 @@ NodeKind = Literal[
     "start", "end", "event", "task", "exclusive", "parallel", "subprocess", "rule", "ask", "script"
 ]
 Point = tuple[float, float]
+# Ends the id of the documentation that holds a gateway's rules.
+RULES = ".rules"
 
 
 class Bounds(NamedTuple):
@@ -57,6 +59,8 @@ class Node:
     # The BPMN element that a user drew, if that says more than the kind: "serviceTask", say.
     element: str | None = None
     documentation: str = ""
+    # A choice's rules in words, which each export writes anew.
+    rules: str = ""
     bounds: Bounds | None = None
     label: Bounds | None = None
     # The collapsed subprocess on whose own page it is drawn.

@@ -15,10 +15,9 @@ def draw(diagram: Diagram) -> Diagram:
     sizes = {key: _size(node) for key, node in diagram.nodes.items()}
     fresh = [flow for flow in diagram.flows if not flow.waypoints]
     new_nodes = [node for node in diagram.nodes.values() if not node.bounds]
+    _lay_out(diagram, sizes)
     if len(new_nodes) < len(diagram.nodes):
         fit_in(diagram, sizes)
-    else:
-        _lay_out(diagram, sizes)
     for flow in fresh:
         flow.label = _beside_start(flow) if flow.name else None
     ports = {point for flow in diagram.flows for point in (flow.waypoints[0], flow.waypoints[-1])}
@@ -29,8 +28,9 @@ def draw(diagram: Diagram) -> Diagram:
 
 
 def _lay_out(diagram: Diagram, sizes: dict[str, Size]) -> None:
-    """Each subprocess is laid out on a page of its own."""
-    for page in dict.fromkeys(node.parent for node in diagram.nodes.values()):
+    """A process or subprocess of which nothing is drawn is laid out on a page of its own."""
+    drawn = {node.parent for node in diagram.nodes.values() if node.bounds}
+    for page in dict.fromkeys(node.parent for node in diagram.nodes.values() if node.parent not in drawn):
         nodes = sorted(
             (n for n in diagram.nodes.values() if n.parent == page), key=lambda n: n.kind != "start"
         )

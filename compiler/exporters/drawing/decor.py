@@ -1,102 +1,151 @@
-"""What a user drew beside the flow: pools, lanes, notes, groups and data objects."""
+"""What a user drew beside the flow: pools, lanes, notes, groups, data objects, and the details of each step."""
 
 import copy
+from collections.abc import Collection
 
 from lxml import etree
 
-from ....runtimes.models.diagrams import Bounds, Diagram
-from ....runtimes.models.xml import NAMESPACES, Element, child, parse_xml, tag_of
+from ....runtimes.models.diagrams import Bounds, Diagram, Node
+from ....runtimes.models.importing.bpmn_diagram import bounds_of
+from ....runtimes.models.importing.bpmn_support import BPMN, local, pools_of
+from ....runtimes.models.xml import Element, child, parse_xml, tag_of
 
 _DATA = ("dataObject", "dataObjectReference", "dataStoreReference")
 _ARTIFACTS = ("textAnnotation", "association", "group")
-_STANDARD = tuple(f"{{{NAMESPACES[prefix]}}}" for prefix in ("bpmn", "bpmndi", "dc", "di"))
+_ROLES = ("resourceRole", "performer", "humanPerformer", "potentialOwner")
+_SHARED = ("itemDefinition", "dataStore", "message", "signal", "resource", "interface", "error", "globalTask")
+_DETAILS = (
+    *("ioSpecification", "property", "dataInputAssociation", "dataOutputAssociation", *_ROLES),
+    *("dataInput", "dataOutput", "inputSet", "outputSet", "rendering", "script"),
+    *(f"{each}EventDefinition" for each in ("message", "timer", "signal", "conditional", "terminate")),
+)
+_STEP_ATTRIBUTES = ("implementation", "scriptFormat", "calledElement", "messageRef", "operationRef")
+# These point at styles, types and code that stay behind.
+_OUTSIDE = ("labelStyle", "structureRef", "implementationRef", "evaluatesToTypeRef", "partitionElementRef")
+_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
 
 
 class Decor:
     def __init__(self, diagram: Diagram) -> None:
         self.diagram = diagram
         self.root = parse_xml((diagram.source or "<definitions/>").encode())
-        self.by_id = {each.get("id", ""): each for each in self.root.iter("*")}
-        self.drawn = {
-            each.get("bpmnElement", ""): each for each in self.root.iter("{*}BPMNShape", "{*}BPMNEdge")
-        }
+        self.by_id = {key: each for each in self.root.iter(f"{BPMN}*") if (key := each.get("id"))}
+        self.process = next((each for each in self.root.iter(f"{BPMN}process") if self._is_ours(each)), None)
+        # An element may be drawn on several pages, and the first counts.
+        self.drawn: dict[str, Element] = {}
+        for each in self.root.iter("{*}BPMNShape", "{*}BPMNEdge"):
+            self.drawn.setdefault(local(each.get("bpmnElement")), each)
         self.frames = self._bounds_of(("lane", "participant"))
         self.obstacles = self._bounds_of((*_DATA, "textAnnotation"))
 
+    def _is_ours(self, process: Element) -> bool:
+        return process.get("id") == self.diagram.process_id
+
     def _bounds_of(self, tags: tuple[str, ...]) -> list[Bounds]:
         shapes = (self.drawn.get(key) for key, each in self.by_id.items() if tag_of(each) in tags)
-        boxes = (shape.find("{*}Bounds") for shape in shapes if shape is not None)
-        return [
-            Bounds(*(float(box.get(side, 0)) for side in Bounds._fields)) for box in boxes if box is not None
-        ]
+        return [box for each in shapes if each is not None and (box := bounds_of(each.find("{*}Bounds")))]
+
+    def drawing_id(self, key: str, suffix: str) -> str:
+        return (self.drawn[key].get("id") if key in self.drawn else None) or f"{key}.{suffix}"
+
+    def default_flow(self, node: str) -> str | None:
+        """The flow that the user marked as a choice's default."""
+        drawn = self.by_id.get(self._drawn_node(self.diagram.nodes[node]))
+        key = None if drawn is None else drawn.get("default")
+        return key if any(flow.id == key and flow.source == node for flow in self.diagram.flows) else None
+
+    def _drawn_node(self, node: Node) -> str:
+        while node.id not in self.by_id and node.beside:
+            node = self.diagram.nodes[node.beside]
+        return node.id
+
+    def copy_documentation(self, target: Element, key: str | None) -> None:
+        self._copy(target, key, ("documentation",))
 
     def copy_lanes(self, target: Element, holder: str | None) -> None:
         """A new node joins the lane of the node that it belongs to."""
-        for lanes in self._copy(target, holder or self.diagram.process_id, ("laneSet",)):
-            for reference in list(lanes.iter("{*}flowNodeRef")):
-                reference.text = (reference.text or "").strip()
-                for node in self.diagram.nodes.values():
-                    if node.id not in self.by_id and node.beside == reference.text:
-                        added = copy.deepcopy(reference)
-                        added.text = node.id
-                        reference.addnext(added)
+        nodes = self.diagram.nodes.values()
+        for lanes in self._copy(target, holder, ("laneSet",)):
+            for lane in list(lanes.iter(f"{BPMN}lane")):
+                references = lane.findall(f"{BPMN}flowNodeRef")
+                members = {local(each.text) for each in references}
+                for reference in references:
+                    lane.remove(reference)
+                for node in (each for each in nodes if self._drawn_node(each) in members):
+                    child(lane, "bpmn:flowNodeRef", node.id)
+                lane.extend(lane.findall(f"{BPMN}childLaneSet"))
 
-    def copy_data_links(self, target: Element, node: str) -> None:
-        self._copy(
-            target, node, ("ioSpecification", "property", "dataInputAssociation", "dataOutputAssociation")
-        )
+    def copy_details(self, target: Element, node: str) -> None:
+        """Who does a step, what data it has, and what it runs or sends."""
+        self._copy(target, node, _DETAILS)
+        for name in _STEP_ATTRIBUTES if node in self.by_id else ():
+            if value := self.by_id[node].get(name):
+                target.set(name, value if name in ("implementation", "scriptFormat") else local(value))
+
+    def copy_process_data(self, target: Element) -> None:
+        self._copy(target, None, ("ioSpecification", "property"))
 
     def copy_rest(self, target: Element, holder: str | None, *, with_data: bool) -> None:
-        self._copy(target, holder or self.diagram.process_id, _DATA if with_data else ())
-        self._copy(target, holder or self.diagram.process_id, _ARTIFACTS)
+        self._copy(target, holder, _DATA if with_data else ())
+        self._copy(target, holder, _ARTIFACTS)
+        self._copy(target, holder, _ROLES if with_data and holder is None else ())
 
-    def copy_surroundings(self, root: Element, process_id: str) -> str | None:
+    def copy_surroundings(self, root: Element, process_id: str, *, with_data: bool) -> str | None:
         """Copies what stands beside the process, and gives the id of its collaboration."""
-        for each in self.root.iterchildren("{*}itemDefinition", "{*}dataStore", "{*}category"):
-            root.append(_plain(each))
-        pools = [
-            p for p in self.root.iter("{*}participant") if p.get("processRef") == self.diagram.process_id
-        ]
-        if not pools or (collaboration := pools[0].getparent()) is None:
+        for each in self.root.iterchildren(*(BPMN + tag for tag in ("category", *_SHARED * with_data))):
+            self._append(root, each)
+        pools = [] if self.process is None else pools_of(self.process)
+        if not pools:
             return None
-        copied = child(root, "bpmn:collaboration", id=collaboration.get("id"))
-        child(
-            copied,
-            "bpmn:participant",
-            id=pools[0].get("id"),
-            name=pools[0].get("name"),
-            processRef=process_id,
-        )
-        self._copy(copied, collaboration.get("id"), _ARTIFACTS)
-        return copied.get("id")
+        pool, collaboration = pools[0], next(pools[0].iterancestors())
+        key = collaboration.get("id", f"{process_id}.collaboration")
+        copied = child(root, "bpmn:collaboration", id=key, name=collaboration.get("name"))
+        self._copy(copied, key, ("documentation",))
+        participant = child(copied, "bpmn:participant", id=pool.get("id"), name=pool.get("name"))
+        participant.set("processRef", process_id)
+        self._copy(participant, pool.get("id", ""), ("documentation",))
+        self._copy(copied, key, _ARTIFACTS)
+        return key
 
-    def copy_drawing(self, root: Element, plane: Element) -> None:
-        """Draws all that was copied, without the links whose other end was not."""
-        present = {each.get("id") for each in root.iter("*")}
-        for link in list(root.iter("{*}association")):
+    def copy_drawings(self, root: Element, planes: dict[str | None, Element]) -> None:
+        """Draws all that was copied, each on its page, without the links whose other end was not."""
+        present = {each.get("id") for each in root.iter(f"{BPMN}*")} - {None}
+        for link in list(root.iter(f"{BPMN}association")):
             if not {link.get("sourceRef"), link.get("targetRef")} <= present:
                 present.discard(link.get("id"))
                 next(link.iterancestors()).remove(link)
         ours = {*self.diagram.nodes, *(flow.id for flow in self.diagram.flows)}
-        for position, key in enumerate(key for key in self.drawn if key in present and key not in ours):
-            drawn = _plain(self.drawn[key])
-            plane.insert(position if tag_of(drawn) == "BPMNShape" else len(plane), drawn)
+        for key in reversed([key for key in self.drawn if key in present and key not in ours]):
+            page = local(next(self.drawn[key].iterancestors()).get("bpmnElement"))
+            plane = planes.get(page, planes[None])
+            drawn = self._append(plane, self.drawn[key])
+            # Frames go first, so that they lie under the rest.
+            if tag_of(self.by_id[key]) in ("participant", "lane"):
+                plane.insert(0, drawn)
 
-    def _copy(self, target: Element, holder: str | None, tags: tuple[str, ...]) -> list[Element]:
-        originals = self.by_id[holder] if holder and holder in self.by_id else ()
-        copies = [_plain(each) for each in originals if tag_of(each) in tags]
-        target.extend(copies)
-        return copies
+    def _copy(self, target: Element, holder: str | None, tags: Collection[str]) -> list[Element]:
+        """With no holder, from the process."""
+        original = self.process if holder is None else self.by_id.get(holder)
+        parts = () if original is None else original.iterchildren(f"{BPMN}*")
+        return [self._append(target, each) for each in parts if tag_of(each) in tags]
 
-
-def _plain(element: Element) -> Element:
-    """A copy without what belongs to one tool, and without references to styles and types that stay behind."""
-    copied = copy.deepcopy(element)
-    etree.strip_elements(copied, "{*}extensionElements", "{*}extension")
-    for each in copied.iter("*"):
-        for name in each.keys():  # noqa: SIM118
-            is_foreign = name.startswith("{") and not name.startswith(_STANDARD)
-            if is_foreign or name in ("labelStyle", "structureRef"):
-                del each.attrib[name]
-    etree.cleanup_namespaces(copied)
-    return copied
+    def _append(self, target: Element, element: Element) -> Element:
+        """A copy without what belongs to one tool, and whose references need none of the file's prefixes."""
+        copied = copy.deepcopy(element)
+        etree.strip_elements(copied, "{*}extensionElements", "{*}extension")
+        for each in copied.iter("*"):
+            if tag_of(each).endswith(("Ref", "Refs")):
+                each.text = local(each.text)
+            for name, value in each.items():
+                is_reference = name.endswith("Ref") or name == "bpmnElement"
+                if name == _TYPE and local(value) == "tFormalExpression":
+                    each.set(name, "bpmn:tFormalExpression")
+                elif is_reference and name not in _OUTSIDE and local(value) in self.by_id:
+                    each.set(name, local(value))
+                elif is_reference and not name.startswith(("source", "target")):
+                    del each.attrib[name]
+                elif name.startswith("{") or name in (*_OUTSIDE, "sourceElement", "targetElement"):
+                    del each.attrib[name]
+        target.append(copied)
+        etree.cleanup_namespaces(copied)
+        return copied

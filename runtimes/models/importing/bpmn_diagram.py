@@ -5,7 +5,7 @@ import math
 from lxml import etree
 
 from ...notes import remark
-from ..diagrams import Bounds, Diagram, Flow, Node, NodeKind
+from ..diagrams import RULES, Bounds, Diagram, Flow, Node, NodeKind
 from ..names import unused
 from ..xml import Element, tag_of
 from .bpmn_support import BPMN, KINDS, flow_elements, local
@@ -59,7 +59,7 @@ class Drawing:
         if kind == "task" and not tidy(name):
             remark(f"{described(element)} has no name, so its activity is named after its id")
             name = key
-        notes = element.iterfind(f"{BPMN}documentation")
+        notes = (each for each in element.iterfind(f"{BPMN}documentation") if each.get("id") != key + RULES)
         return Node(
             key,
             kind,
