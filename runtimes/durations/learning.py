@@ -19,6 +19,7 @@ from .fitting import Fitting
 from .log_tasks import LogColumns, log_columns
 from .model import DurationModel
 from .remaining import learn_outlook
+from .suspects import suspect_durations
 from .tasks import Examples
 
 _MAX_ERRORS = 2000
@@ -50,7 +51,7 @@ def learn_durations(
     fitting = Fitting(learned, columns.by_time, options.seed)
     if not len(scored.target):
         raise DataError("no held-out row has a duration", "filter out such rows, or choose another `holdout`")
-    notes += _caps(options, len(learned.target))
+    notes += [*suspect_durations(learned.target), *_caps(options, len(learned.target))]
 
     # The learners run side by side, and threads within their small matrix products would only get in the way.
     with threadpool_limits(1, "blas"):

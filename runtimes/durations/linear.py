@@ -29,7 +29,7 @@ class Regression(Estimator):
 class LeastSquares:
     """Fits any number of targets on the same tasks."""
 
-    def __init__(self, tasks: Coded, ridge: float = 0) -> None:
+    def __init__(self, tasks: Coded) -> None:
         self._tasks = tasks
         totals, products = zip(
             *((each.sum(axis=0), each.T @ each) for _, each in _blocks(tasks)), strict=True
@@ -38,13 +38,12 @@ class LeastSquares:
         scatter: Floats = np.sum(products, axis=0) - len(tasks) * np.outer(self._mean, self._mean)
         spreads, directions = np.linalg.eigh(scatter)
         varies = spreads > _COLLINEAR * len(tasks)
-        self._inverse = directions[:, varies] / (spreads[varies] + ridge) @ directions[:, varies].T
+        self._spreads, self._directions = spreads[varies], directions[:, varies]
 
-    def fit(self, target: Floats) -> Regression:
+    def fit(self, target: Floats, ridge: float = 0) -> Regression:
         centred = target - target.mean()
-        weights = self._inverse @ np.sum(
-            [centred[rows] @ each for rows, each in _blocks(self._tasks)], axis=0
-        )
+        products: Floats = np.sum([centred[rows] @ each for rows, each in _blocks(self._tasks)], axis=0)
+        weights = self._directions @ (products @ self._directions / (self._spreads + ridge))
         return Regression(base=target.mean() - self._mean @ weights, weights=weights)
 
 

@@ -1,5 +1,6 @@
 """Each activity instance of a log is a task."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -54,11 +55,25 @@ class LogColumns(Frozen):
         """New events as they are shown, and their tasks."""
         needed = [name for name in (self.actor, self.item, *self.features) if name]
         needed += columns_of(self.context) if isinstance(self.context, Expression) else []
-        log = reread_log(data, self.reading, needed)
+        log = reread_log(data, self._with_optional_end(), needed)
         names = visible(log.events.columns)
+        if self._has_only_starts(log):
+            log = replace(log, events=log.events.with_columns(start="time"))
+            names = ["start" if name == "time" else name for name in names]
         private = {match_name(name, log.attributes) for name in self.reading.options.private}
         shown = pl.DataFrame([log.events[name] for name in names if name not in private])
         return shown, self.recorded(recorded_steps(log))
+
+    def _with_optional_end(self) -> LogReading:
+        """Work that is still to be done has no end. The reader then takes its start for the time."""
+        if "start" not in self.reading.roles:
+            return self.reading
+        options = self.reading.options.model_copy(update={"start": Auto()})
+        return self.reading.model_copy(update={"options": options})
+
+    def _has_only_starts(self, log: Log) -> bool:
+        times = [header for header, role in log.evaluator.aliases.items() if role == "time"]
+        return any(match_name(header, times) for header in self.reading.roles.get("start", ()))
 
     def recorded(self, steps: Steps) -> Tasks:
         """The tasks of all of a log's events."""

@@ -15,7 +15,7 @@ from .training import Estimator, Recipe, Rows, part_of
 _PENALTIES = (0.3, 1, 3, 10, 30, 100, 300, 1000, 10_000, np.inf)
 _FIRST_PENALTY = _PENALTIES.index(10)
 _SWEEPS = 3
-_RIDGE = 3
+_RIDGES = (1, 3, 10, 30, 100, 300, 1000, 10_000)
 
 
 class Offsets(Estimator):
@@ -32,10 +32,9 @@ class Offsets(Estimator):
 
 
 class _Backfitting:
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        self.squares = LeastSquares(rows.tasks, _RIDGE)
-        self.regression = self.squares.fit(rows.target)
+    def __init__(self, rows: Rows, squares: LeastSquares, ridge: float) -> None:
+        self.rows, self.squares, self.ridge = rows, squares, ridge
+        self.regression = squares.fit(rows.target, ridge)
         self.residuals = rows.target - self.regression.estimate(rows.tasks)
         self.counts = rows.tasks.level_counts()
 
@@ -56,14 +55,16 @@ class _Backfitting:
         """Fits the regression again without the offsets' share, which it had put down to features."""
         tasks, target = self.rows.tasks, self.rows.target
         _, left = self.sweep(self.residuals, penalties)
-        regression = self.squares.fit(target - (self.residuals - left))
+        regression = self.squares.fit(target - (self.residuals - left), self.ridge)
         offsets, _ = self.sweep(target - regression.estimate(tasks), penalties)
         return Offsets(regression=regression, offsets=offsets)
 
 
 def tune_offsets(rows: Rows) -> Recipe[Offsets]:
     """Moves one grouping's penalty at a time, for as long as the validation rows gain."""
-    fits = [(_Backfitting(fit), check.tasks) for fit, check in rows.splits]
+    splits = [(fit, LeastSquares(fit.tasks), check.tasks) for fit, check in rows.splits]
+    ridge = _best_ridge(rows, splits)
+    fits = [(_Backfitting(fit, squares, ridge), check) for fit, squares, check in splits]
     regressed = [fit.regression.estimate(check) for fit, check in fits]
     losses: dict[tuple[int, ...], float] = {}
 
@@ -88,7 +89,19 @@ def tune_offsets(rows: Rows) -> Recipe[Offsets]:
                 if loss(moved) >= loss(steps):
                     break
                 steps = moved
-    return Recipe(rows, lambda part: _Backfitting(part).fit(penalties(steps)))
+    return Recipe(
+        rows, lambda part: _Backfitting(part, LeastSquares(part.tasks), ridge).fit(penalties(steps))
+    )
+
+
+def _best_ridge(rows: Rows, splits: list[tuple[Rows, LeastSquares, Coded]]) -> float:
+    """A rare activity can have fewer rows than the log has attributes."""
+
+    def loss(ridge: float) -> float:
+        checked = [squares.fit(fit.target, ridge).estimate(check) for fit, squares, check in splits]
+        return rows.loss(np.concatenate(checked))
+
+    return min(_RIDGES, key=loss)
 
 
 def _groupings(encoding: Encoding) -> list[int]:

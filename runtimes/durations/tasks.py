@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from ..errors import DataError
+from ..errors import DataError, counted
 from ..logs.states import Indices
 from .arrays import Floats, Mask
 
@@ -60,13 +60,22 @@ def as_numbers(values: pl.Series) -> Floats:
 
 
 def as_target(values: pl.Series) -> Floats:
-    if not values.dtype.is_numeric() and values.null_count() < len(values):
+    present = values.drop_nulls()
+    if values.dtype.is_numeric() or present.is_empty():
+        return as_numbers(values)
+    others = present.filter(present.cast(pl.String).cast(pl.Float64, strict=False).is_null())
+    if 0 < len(others) < len(present):
         raise DataError(
-            f"`{values.name}` does not hold numbers, so it cannot be the target",
-            "name a column of durations, or derive one, as in `derive: { hours: (ended - began) / 1h }`",
+            f'"{others[0]}" in the target `{values.name}` is not a number '
+            f"({counted(len(others), 'such value')} in all)",
+            "leave the cell empty where the duration is not known",
             option="target",
         )
-    return as_numbers(values)
+    raise DataError(
+        f"`{values.name}` does not hold numbers, so it cannot be the target",
+        "name a column of durations, or derive one, as in `derive: { hours: (ended - began) / 1h }`",
+        option="target",
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -180,9 +180,30 @@ def test_rows_without_a_duration_are_counted():
 
 
 @pytest.mark.parametrize(
+    ("days", "note"),
+    [
+        (-3, "learned from 1 negative duration, down to -3"),
+        (9000, "100% of the variance comes from 1 duration of 9000 or more"),
+    ],
+)
+def test_suspect_durations_are_pointed_out(days, note):
+    rows = ROWS.with_columns(pl.col("days").shift(fill_value=days))
+    (found,) = from_rows(rows, model=Mean(), features=()).notes
+    assert found.startswith(note)
+
+
+def test_many_idle_features_on_few_rows_do_little_harm():
+    idle = pl.DataFrame(np.random.default_rng(0).normal(size=(150, 100)))
+    rows = idle.with_columns(days=50 + pl.Series(np.random.default_rng(1).normal(size=150)))
+    result = from_rows(rows, model=Rcpmf(), compare=(Mean(), Linear()), actor=None, item=None, context=None)
+    assert result.metrics.rmse < 1.1 * result.metrics.mean_rmse < result.metrics.linear_rmse / 1.5
+
+
+@pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
         (ROWS, {"target": "kind"}, "does not hold numbers"),
+        (ROWS.with_columns(pl.col("days").cast(str).shift(fill_value="soon")), {}, '"soon" in the target'),
         (ROWS, {"features": ("DAYS",)}, "`days` is the target"),
         (ROWS, {"actor": "whom"}, "no column `whom`"),
         (ROWS, {"time": "kind"}, "cannot order"),

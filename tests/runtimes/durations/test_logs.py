@@ -95,6 +95,14 @@ def test_new_activities_one_event_cases_and_absent_columns(auto):
     assert {"1 row has a new item", "2 rows have no actor"} <= {each.split(",")[0] for each in remarks}
 
 
+@pytest.mark.parametrize("reading", [{}, {"start": "start", "time": "time"}], ids=["found", "named"])
+def test_work_that_has_not_ended_gets_the_same_estimate(reading):
+    """Work that starts late in the day takes longer, so the estimate depends on the start."""
+    rows = EVENTS.with_columns(time=pl.col("start") + pl.duration(seconds=pl.col("start").dt.hour() + 1))
+    model = from_events(rows, reading, model=Linear()).model
+    assert model.apply(rows.drop("time")).equals(model.apply(rows).drop("time"))
+
+
 def test_events_that_lack_a_start_or_end_before_it_are_left_out():
     start = pl.when(activity="call").then(None).when(case="c000").then(pl.col("time") + timedelta(1))
     result = from_events(EVENTS.with_columns(start=start.otherwise("start")), model=Mean())
