@@ -33,9 +33,14 @@ class _JoinBracketedLines(PostLex):
 
 
 @cache
-def lark_parser() -> Lark:
-    grammar = GRAMMAR.read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", postlex=_JoinBracketedLines(), propagate_positions=True)
+def lark_parser(*, all_tokens: bool = False) -> Lark:
+    return Lark(
+        GRAMMAR.read_text(encoding="utf-8"),
+        parser="lalr",
+        postlex=_JoinBracketedLines(),
+        propagate_positions=True,
+        keep_all_tokens=all_tokens,
+    )
 
 
 def parse(source: str, file: str) -> tuple[list[tree.Node], list[Diagnostic]]:

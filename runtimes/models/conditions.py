@@ -10,7 +10,7 @@ from .cells import Box, Cell, Interval, Ranges, Values, ValueType
 from .processes import OUTSIDE, ProcessModel
 from .tables import Rule, Table
 
-_KEYWORDS = ("and", "or", "not", "in", "is", "null", "true", "false", "none")
+_KEYWORDS = ("and", "or", "not", "in", "is", "null", "true", "false", "none", "by", "when")
 ALWAYS = "always"
 
 

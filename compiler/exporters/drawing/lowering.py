@@ -6,7 +6,7 @@ import zlib
 from ....runtimes.errors import ExportError, listing
 from ....runtimes.models.choices import Choice
 from ....runtimes.models.diagrams import Diagram, Flow, Node, NodeKind
-from ....runtimes.models.names import shortened
+from ....runtimes.models.names import shortened, unused
 from ....runtimes.models.nets import Net, Transition
 from ....runtimes.models.processes import ProcessModel
 from ....runtimes.models.soundness import Flaw, find_flaw
@@ -25,27 +25,29 @@ def flow_graph(model: ProcessModel) -> Diagram:
     return _Lowering(model).diagram
 
 
-def require_expressible(model: ProcessModel) -> None:
+def require_expressible(model: ProcessModel, target: str = "BPMN") -> None:
     net = model.net
     for choice in model.choices:
         if not choice.is_free:
             problem = f"at the place `{choice.places[0]}` ({choice.name}), {listing(choice.branches)}"
             raise ExportError(
-                f"BPMN cannot express this net: {problem} compete for a token, but not all wait for the same",
+                f"{target} cannot express this net: {problem} compete for a token, but not all wait for the same",
                 _HINT,
             )
     if flaw := find_flaw(net):
-        raise ExportError(f"BPMN cannot express this net: {flaw}{_where(flaw, net)}", _HINT)
+        raise ExportError(f"{target} cannot express this net: {flaw}{_where(flaw, net)}", _HINT)
     for side in (
         net.initial,
         net.final,
         *(s for each in net.transitions for s in (each.inputs, each.outputs)),
     ):
         if repeated := [place for place in side if side.count(place) > 1]:
-            raise ExportError(f"BPMN cannot express this net: the place `{repeated[0]}` counts tokens", _HINT)
+            raise ExportError(
+                f"{target} cannot express this net: the place `{repeated[0]}` counts tokens", _HINT
+            )
     if going_on := [place for place in net.final if net.consumers[place]]:
         raise ExportError(
-            f"BPMN cannot express this net: a case may go on from its end, `{going_on[0]}`", _HINT
+            f"{target} cannot express this net: a case may go on from its end, `{going_on[0]}`", _HINT
         )
 
 
@@ -58,7 +60,8 @@ def _where(flaw: Flaw, net: Net) -> str:
 def connect(diagram: Diagram, source: str, target: str, *, name: str = "", branch: str | None = None) -> Flow:
     """A flow's id comes from its ends, so that it survives a rebuild."""
     key = zlib.crc32(f"{source} {target} {branch}".encode())
-    diagram.flows.append(Flow(f"flow_{key:08x}", source, target, name, branch))
+    twins = [flow.id for flow in diagram.flows if flow.source == source]
+    diagram.flows.append(Flow(unused(f"flow_{key:08x}", twins, "{}_{}"), source, target, name, branch))
     return diagram.flows[-1]
 
 
