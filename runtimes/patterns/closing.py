@@ -1,13 +1,14 @@
-# pyright: basic
 """Shrinks extents to the largest parts of them that can hold a stable concept."""
 
 import numpy as np
 
-from .sets import ZERO, Sets, blank, kernel, roomy, scramble, transposed, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, kernel, roomy, scramble, signed, transposed, zeros
 
 
 @kernel
-def narrowed(sets, members, weights, count, delta, floor):
+def narrowed(
+    sets: Sets, members: Items, weights: Ints, count: int, delta: int, floor: int
+) -> tuple[Sets, Ints, Ints, int]:
     """Narrows each of the first `count` sets to those that lose under `delta` of its cases, until none does.
 
     A concept with that delta lies within every such set, or else the set would give it a child that is too
@@ -38,7 +39,7 @@ def narrowed(sets, members, weights, count, delta, floor):
                     kept, support = kept + 1, support + weight
                     for at in range(first, last):
                         shared[holders.items[at]] += weight
-                steps += 4 + np.int64(last - first)
+                steps += 4 + signed(last - first)
             left, close, is_dropped = left[:kept], 0, support < floor
             for other in range(len(shared) - 1):
                 is_close[other] = 0 < support - shared[other] < delta
@@ -51,7 +52,7 @@ def narrowed(sets, members, weights, count, delta, floor):
             items = roomy(items, offsets[found], offsets[found] + len(left))
             for at in range(len(left)):
                 items[offsets[found] + at] = members[left[at]]
-                keys[found] += scramble(np.int64(members[left[at]]))
+                keys[found] += scramble(signed(members[left[at]]))
             offsets[found + 1], supports[found] = offsets[found] + len(left), support
             found += 1
     return Sets(offsets[: found + 1], items[: offsets[found]]), supports[:found], keys[:found], steps

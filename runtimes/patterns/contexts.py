@@ -1,4 +1,3 @@
-# pyright: basic
 """A binary context: the extents of single patterns, held as the sets that each trace is in."""
 
 from dataclasses import dataclass
@@ -7,7 +6,7 @@ import numpy as np
 
 from ..errors import LimitError
 from .limits import Budget
-from .sets import Ints, Items, Sets, blank, kernel, scramble, transposed, zeros
+from .sets import Ints, Items, Sets, blank, kernel, scramble, signed, transposed, zeros
 from .traces import Traces
 from .walk import walk
 
@@ -45,14 +44,14 @@ class FrequentContext:
 
 
 @kernel
-def cut_down(holders, chosen, weights, floor, tally):
+def cut_down(holders: Sets, chosen: Items, weights: Ints, floor: int, tally: Ints) -> tuple[Sets, Ints, int]:
     """The distinct sets among the `chosen` members, but for the one of all and those under `floor`.
 
     Their items are places in `chosen`. Also returns their weights, and the steps taken.
     """
     count, steps = 0, 0
     for member in chosen:
-        salt, weight = scramble(np.int64(member)), weights[member]
+        salt, weight = scramble(signed(member)), weights[member]
         for at in range(np.uint64(holders.offsets[member]), np.uint64(holders.offsets[member + 1])):
             number = holders.items[at]
             if tally[number, _COUNT] == 0:

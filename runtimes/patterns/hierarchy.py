@@ -1,4 +1,3 @@
-# pyright: basic
 """Finds the edges among the concepts that are kept."""
 
 import numpy as np
@@ -31,7 +30,7 @@ def _by_inclusion(extents: Sets, support: list[int], traces: int) -> Sets:
 
 
 @kernel
-def _through_lattice(parents, kept, is_kept):
+def _through_lattice(parents: Sets, kept: Ints, is_kept: Ints) -> Sets:
     """Climbs past dropped concepts to kept ones, and then leaves out those that lie above another."""
     offsets, items = zeros(len(kept) + 1), blank(ZERO)
     reached, queue, nearest = zeros(len(is_kept)), zeros(2 * len(is_kept)), zeros(len(is_kept))

@@ -1,4 +1,3 @@
-# pyright: basic
 """Spells out the nodes of a walk as patterns, and keeps each concept's maximal ones.
 
 While they are worked out, patterns share their beginnings in a tree: a row of `tree` is a pattern's last
@@ -11,7 +10,7 @@ import numpy as np
 
 from .concepts import PatternList
 from .limits import EXHAUSTED, Budget
-from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scrambled, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scrambled, signed, zeros
 from .traces import Traces
 from .walk import Graph
 
@@ -73,7 +72,7 @@ def written_out(spelled: Spelled, rows: Ints | Items) -> PatternList:
 
 
 @kernel
-def _sequences(tree, rows):
+def _sequences(tree: Ints, rows: Ints) -> Sets:
     offsets = zeros(len(rows) + 1)
     for number in range(len(rows)):
         offsets[number + 1] = offsets[number] + tree[rows[number] * _WIDTH + _LENGTH]
@@ -86,7 +85,9 @@ def _sequences(tree, rows):
 
 
 @helper
-def _is_below(general, specific, tree, offsets, traits, signatures, gaps):
+def _is_below(
+    general: int, specific: int, tree: Ints, offsets: Ints, traits: Items, signatures: Ints, gaps: bool
+) -> bool:
     """Whether one pattern is below another, compared from their ends."""
     while tree[specific + _LENGTH] >= tree[general + _LENGTH]:
         lower, upper = general, specific
@@ -110,15 +111,17 @@ def _is_below(general, specific, tree, offsets, traits, signatures, gaps):
 
 
 @helper
-def _admit(offered, kept, first, end, tree, spelled):
+def _admit(
+    offered: Items, kept: Items, first: int, end: int, tree: Ints, spelled: Spelled
+) -> tuple[int, int]:
     """Adds patterns to the maximal ones in `kept[first:end]`. Returns their new end, and the steps taken."""
     offsets, traits = spelled.states
     steps = 0
     for pattern in offered:
-        new, is_maximal = np.int64(pattern) * _WIDTH, True
+        new, is_maximal = signed(pattern) * _WIDTH, True
         at = first
         while at < end and is_maximal:
-            old = np.int64(kept[at]) * _WIDTH
+            old = signed(kept[at]) * _WIDTH
             steps += 2
             if tree[new + _SIGNATURE] & ~tree[old + _SIGNATURE] == 0:
                 steps += 2 * tree[old + _LENGTH]
@@ -141,12 +144,15 @@ def _admit(offered, kept, first, end, tree, spelled):
 
 
 @kernel
-def _spell(spelled, inflow, state_of_node, max_steps, max_cells):
+def _spell(
+    spelled: Spelled, inflow: Sets, state_of_node: Ints, max_steps: int, max_cells: int
+) -> tuple[Ints, Sets, int]:
     """Each node's maximal patterns. A step in `inflow` is twice its tail, and one more if it advances."""
     tree, rows, steps = spelled.tree, 1, 0
     offsets, known = zeros(len(state_of_node) + 1), {ZERO - 1: ZERO}
     # The same slot holds a pattern, and the pattern without its last state.
-    beginnings, patterns = blank(ZERO), blank(ZERO)
+    beginnings: Items = blank(ZERO)
+    patterns: Items = blank(ZERO)
     for node in range(len(state_of_node)):
         first = end = offsets[node]
         for step in inflow.items[inflow.offsets[node] : inflow.offsets[node + 1]]:
@@ -161,7 +167,7 @@ def _spell(spelled, inflow, state_of_node, max_steps, max_cells):
         patterns, state = roomy(patterns, first, end), state_of_node[node]
         tree = roomy(tree, rows * _WIDTH, (rows + end - first) * _WIDTH)
         for at in range(first, end):
-            before = np.int64(beginnings[at])
+            before = signed(beginnings[at])
             if before << 32 | state not in known:
                 known[before << 32 | state] = rows
                 row = rows * _WIDTH
@@ -177,8 +183,9 @@ def _spell(spelled, inflow, state_of_node, max_steps, max_cells):
 
 
 @kernel
-def _inherit(spelled, own, parents, max_steps, max_cells):
-    offsets, kept, steps = zeros(len(own.offsets)), blank(ZERO), 0
+def _inherit(spelled: Spelled, own: Sets, parents: Sets, max_steps: int, max_cells: int) -> tuple[Sets, int]:
+    offsets, steps = zeros(len(own.offsets)), 0
+    kept: Items = blank(ZERO)
     for concept in range(len(own.offsets) - 1):
         first = end = offsets[concept]
         # A few at a time, so that a vast set of patterns meets the limit.

@@ -1,4 +1,3 @@
-# pyright: basic
 """Builds the whole lattice.
 
 The extents of the single patterns form a binary context with the same lattice. A concept's direct children
@@ -16,6 +15,7 @@ from .limits import EXHAUSTED, Budget
 from .sets import (
     ZERO,
     Ints,
+    Items,
     Sets,
     helper,
     intersections,
@@ -24,6 +24,7 @@ from .sets import (
     offsets_of,
     roomy,
     scramble,
+    signed,
     transposed,
     zeros,
 )
@@ -81,7 +82,7 @@ def _traits_of_rows(traces: Traces) -> Sets | None:
     return Sets(traits.offsets[sequences.offsets], traits.items)
 
 
-def _shared_traits(extents: Sets, rows: Sets, traits: int):
+def _shared_traits(extents: Sets, rows: Sets, traits: int) -> tuple[PatternList, Sets]:
     states = intersections(extents, rows, traits)
     has_pattern = (states.lengths > 0) & (extents.lengths > 0)
     count = np.count_nonzero(has_pattern)
@@ -92,7 +93,7 @@ def _shared_traits(extents: Sets, rows: Sets, traits: int):
 
 def _intents(
     graph: Graph, traces: Traces, extents: Sets, keys: Ints, uppers: Ints, lowers: Ints, budget: Budget
-):
+) -> tuple[PatternList, Sets]:
     lengths = extents.lengths
     loners = extents.items[extents.offsets[:-1][lengths == 1]]
     spelled, their_keys, rows = spell(graph, traces, loners, budget)
@@ -106,7 +107,7 @@ def _intents(
 
 
 @helper
-def _largest_first(sets, longest):
+def _largest_first(sets: Sets, longest: int) -> Ints:
     starts, order = zeros(longest + 2), zeros(len(sets.offsets) - 1)
     for number in range(len(order)):
         starts[longest - sets.offsets[number + 1] + sets.offsets[number] + 1] += 1
@@ -120,13 +121,15 @@ def _largest_first(sets, longest):
 
 
 @kernel
-def _descend(holders, everyone, tally, max_concepts, max_steps, max_cells):
+def _descend(
+    holders: Sets, everyone: Items, tally: Ints, max_concepts: int, max_steps: int, max_cells: int
+) -> tuple[Sets, Ints, Ints, int]:
     """The non-empty extents, their keys, and the edges as pairs of parent and child."""
     no_weights = zeros(len(everyone))
     offsets, items, keys, edges = zeros(ZERO + 2), everyone.copy(), zeros(ZERO + 1), zeros(ZERO)
     offsets[1] = len(everyone)
     for trace in everyone:
-        keys[0] += scramble(np.int64(trace))
+        keys[0] += scramble(signed(trace))
     known, edge_count, steps = {keys[0]: ZERO}, 0, 0
     # Each entry: a concept, which of its parent's members it has, and the parent's sets that hold each.
     stack = [(ZERO, everyone, holders)]
@@ -145,7 +148,7 @@ def _descend(holders, everyone, tally, max_concepts, max_steps, max_cells):
             items = roomy(items, offsets[count], offsets[count] + len(theirs))
             for at in range(len(theirs)):
                 items[offsets[count] + at] = items[offsets[concept] + theirs[at]]
-                key += scramble(np.int64(items[offsets[count] + at]))
+                key += scramble(signed(items[offsets[count] + at]))
             if key not in known:
                 known[key] = count
                 offsets, keys = roomy(offsets, count + 1, count + 2), roomy(keys, count, count + 1)

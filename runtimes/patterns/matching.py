@@ -1,12 +1,11 @@
-# pyright: basic
 """Finds the cases that show given concepts."""
 
 import numpy as np
 
 from .concepts import PatternList
 from .places import advanced, gathered, write_owners
-from .sets import ZERO, Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
-from .traces import Encoded, Trait
+from .sets import ZERO, Items, Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
+from .traces import Encoded, Traces, Trait
 
 
 def extents_in(cases: Encoded, vocabulary: list[Trait], patterns: PatternList, intents: Sets) -> Sets:
@@ -29,7 +28,7 @@ def extents_in(cases: Encoded, vocabulary: list[Trait], patterns: PatternList, i
 
 
 @helper
-def _having(places, wanted, state, traits):
+def _having(places: Items, wanted: Items, state: Items, traits: Sets) -> Items:
     kept, count = blank(len(places)), 0
     for place in places:
         at = 0
@@ -41,7 +40,7 @@ def _having(places, wanted, state, traits):
 
 
 @kernel
-def _match(traces, everyone, places_of_trait, states, patterns):
+def _match(traces: Traces, everyone: Items, places_of_trait: Sets, states: Sets, patterns: Sets) -> Sets:
     """Patterns come sorted, so each can start from the places of what it shares with the one before."""
     state, owner, room, weights = gathered(traces, everyone)
     offsets, items, scratch = zeros(len(patterns.offsets)), blank(ZERO), blank(len(state))

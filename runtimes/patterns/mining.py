@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import counted
-from ..logs import Dataset, Log
+from ..logs import Cases, Dataset
 from ..logs.reports import write_report
 from ..models.log_options import DatasetReading, LogReading
 from ..models.pattern_options import PatternMetrics, PatternOptions, RowPatternOptions
@@ -45,7 +45,7 @@ class Patterns(Result):
             log=self.reading if isinstance(self.reading, LogReading) else None,
             dataset=self.reading if isinstance(self.reading, DatasetReading) else None,
             projection=self.projection,
-            traits=tuple(self.vocabulary[trait] for trait in traits.tolist()),
+            traits=tuple(map(self.vocabulary.__getitem__, traits)),
             states=packed(states),
             patterns=packed(self.found.patterns.sequences),
             concepts=packed(self.found.intents)[: np.count_nonzero(self.found.support)],
@@ -58,9 +58,9 @@ class Patterns(Result):
 
 
 def mine_patterns(
-    log: Log, options: PatternOptions | None = None, *, taxonomies: Taxonomies | None = None
+    cases: Cases, options: PatternOptions | None = None, *, taxonomies: Taxonomies | None = None
 ) -> Patterns:
-    options = options or PatternOptions()
+    log, options = cases.whole(), options or PatternOptions()
     holds = log.about_cases(options.contrast, "contrast", "boolean") if options.contrast else None
     held_out = CaseRows.of_log(log.scoring) if log.has_holdout else None
     return _mine(

@@ -18,8 +18,8 @@ def ranked(
 ) -> tuple[Concepts, list[str]]:
     """The first `top` concepts, with their parents, and each one in words."""
     texts = in_words(found.patterns, projection, cases)
-    by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int64)
-    texts = [texts[number] for number in by_text.tolist()]
+    places = sorted(range(len(texts)), key=texts.__getitem__)
+    texts, by_text = [texts[place] for place in places], np.array(places, np.int64)
     intents = found.intents.renumbered(by_text)
     keys = list(zip((-found.delta).tolist(), (-found.support).tolist(), intents.tuples(), strict=True))
     eligible: Iterable[int] = range(len(keys)) if found.eligible is None else found.eligible.tolist()

@@ -1,25 +1,34 @@
-# pyright: basic
 """Many small sets of numbers in two flat arrays, and the compiled operations on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
+import numba
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 # Unsigned, because compiled code then indexes with them without a test for a negative one.
 Items = NDArray[np.uint32]
+Array = TypeVar("Array", bound=Ints | Items)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code passes this in place of a literal 0, for which numba would compile the callee once more.
 ZERO: Any = np.int64(0)
+# Compiled code turns an item into this before it reckons with it.
+signed = cast(Callable[[Any], int], np.int64)
 
-_compiled: Any = njit
-kernel = _compiled(cache=True, no_cfunc_wrapper=True)
-# Only other compiled code can call a helper, which makes it quicker to compile.
-helper = _compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+def kernel(function: Function) -> Function:
+    compiler: Any = numba
+    return compiler.njit(function, cache=True, no_cfunc_wrapper=True)
+
+
+def helper(function: Function) -> Function:
+    """Only other compiled code can call a helper, which makes it quicker to compile."""
+    compiler: Any = numba
+    return compiler.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def offsets_of(lengths: Ints | NDArray[np.bool_]) -> Ints:
@@ -128,28 +137,28 @@ scramble = helper(scrambled)
 
 
 @helper
-def zeros(count):
+def zeros(count: int) -> Ints:
     return np.zeros(count, np.int64)
 
 
 @helper
-def blank(count):
+def blank(count: int) -> Items:
     return np.empty(count, np.uint32)
 
 
 @helper
-def roomy(array, used, wanted):
+def roomy(array: Array, used: int, wanted: int) -> Array:
     """The array if it can hold `wanted` items, or else a larger one that starts with the `used` ones."""
     if wanted <= len(array):
         return array
-    larger = np.empty(2 * wanted, array.dtype)
+    larger: Any = np.empty(2 * wanted, array.dtype)
     for at in range(used):
         larger[at] = array[at]
     return larger
 
 
 @kernel
-def _taken(sets, numbers):
+def _taken(sets: Sets, numbers: Ints) -> Sets:
     offsets = zeros(len(numbers) + 1)
     for place in range(len(numbers)):
         offsets[place + 1] = offsets[place] + sets.offsets[numbers[place] + 1] - sets.offsets[numbers[place]]
@@ -161,7 +170,7 @@ def _taken(sets, numbers):
 
 
 @kernel
-def transposed(sets, count):
+def transposed(sets: Sets, count: int) -> Sets:
     """For each of `count` items, the sets that hold it."""
     offsets, items = zeros(count + 2), blank(len(sets.items))
     for item in sets.items:
@@ -177,7 +186,7 @@ def transposed(sets, count):
 
 
 @kernel
-def maximal(sets, order, count):
+def maximal(sets: Sets, order: Ints, count: int) -> tuple[Ints, int]:
     """The sets that lie within no other, and the steps taken. `order` has each before its subsets.
 
     Sixty-four sets are kept at a time, as a word for each item, and all the rest are sieved through them.
@@ -203,7 +212,7 @@ def maximal(sets, order, count):
 
 
 @kernel
-def intersections(choices, sets, count):
+def intersections(choices: Sets, sets: Sets, count: int) -> Sets:
     """For each choice of sets, the items that are in all of them. An empty choice has all `count` items."""
     offsets, items = zeros(len(choices.offsets)), blank(ZERO)
     for number in range(len(choices.offsets) - 1):

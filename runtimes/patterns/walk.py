@@ -1,4 +1,3 @@
-# pyright: basic
 """Walks the patterns of some traces, from general to specific.
 
 A node is the set of places at which a pattern can end, so patterns with the same future share one. A step
@@ -12,7 +11,7 @@ import numpy as np
 
 from .limits import EXHAUSTED, Budget
 from .places import advanced, gathered, write_owners
-from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scramble, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scramble, signed, zeros
 from .traces import Traces
 
 NEVER = 2**62
@@ -64,11 +63,13 @@ def walk(
 
 
 @helper
-def _tally(places, state, owner, weights, traits, tally, touched):
+def _tally(
+    places: Items, state: Items, owner: Items, weights: Ints, traits: Sets, tally: Ints, touched: Items
+) -> tuple[int, int]:
     """Counts the traits at the places. Returns how many were `touched`, and the steps taken."""
     count, steps = 0, 0
     for place in places:
-        who, salt = owner[place], scramble(np.int64(place))
+        who, salt = owner[place], scramble(signed(place))
         weight = weights[who]
         for at in range(np.uint64(traits.offsets[state[place]]), np.uint64(traits.offsets[state[place] + 1])):
             trait = traits.items[at]
@@ -85,7 +86,7 @@ def _tally(places, state, owner, weights, traits, tally, touched):
 
 
 @helper
-def _deal(places, state, traits, tally, dealt):
+def _deal(places: Items, state: Items, traits: Sets, tally: Ints, dealt: Items) -> None:
     """Writes each place to the slots of its traits. Those of unwanted traits are all slot 0."""
     for place in places:
         for at in range(np.uint64(traits.offsets[state[place]]), np.uint64(traits.offsets[state[place] + 1])):
@@ -95,7 +96,7 @@ def _deal(places, state, traits, tally, dealt):
 
 
 @helper
-def _array(numbers):
+def _array(numbers: list[int]) -> Ints:
     array = zeros(len(numbers))
     for at in range(len(numbers)):
         array[at] = numbers[at]
@@ -103,14 +104,23 @@ def _array(numbers):
 
 
 @helper
-def _log(rows, first, second, third):
+def _log(rows: list[int], first: int, second: int, third: int) -> None:
     rows.append(first)
     rows.append(second)
     rows.append(third)
 
 
 @kernel
-def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
+def _walk(
+    traces: Traces,
+    members: Items,
+    floor: int,
+    shared: int,
+    alarm: int,
+    record: bool,
+    max_steps: int,
+    max_cells: int,
+) -> tuple[Sets, Ints, Ints, Sets, Ints, int]:
     state, owner, room, weights = gathered(traces, members)
     traits, duties, shortest = traces.traits, traces.duties, traces.min_length
     tally = zeros(5 * len(traces.duty)).reshape(-1, 5)
@@ -123,7 +133,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
             scratch[count] = place
             count += 1
             weight += weights[owner[place]] * (owner[place] != last)
-            last = np.int64(owner[place])
+            last = signed(owner[place])
     # Each entry: the places, the pattern's length up to `shortest`, the duties met, the weight, the node.
     stack, seen = [(scratch[:count].copy(), ZERO + 1, ZERO, weight, ZERO)], {ZERO: ZERO}
     steps, deadline = 4 * len(state) + len(traces.duty), max_steps
@@ -159,7 +169,7 @@ def _walk(traces, members, floor, shared, alarm, record, max_steps, max_cells):
                 if weight >= alarm:
                     deadline = min(deadline, 2 * steps)
         if record and is_open:
-            _log(nodes, node, np.int64(places[0]), len(places))
+            _log(nodes, node, signed(places[0]), len(places))
             nodes.append(key)
             common_offsets.append(end)
         if met == duties and (is_open or not is_proper):
