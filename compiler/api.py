@@ -1,19 +1,25 @@
 """`check`, `compile` and `build`, for Python programs and the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ..runtimes.errors import counted
 from ..runtimes.results import Result
 from ..runtimes.storage import write_json, write_text
 from .checks import check_spec
 from .checks.parameters import Setting
 from .diagnostics import Code, Diagnostic, SpecError, in_order
-from .execution import Execution, OnResult
-from .expectations import MetricValues, Verdict, judge, metrics_of
+from .expectations import MetricValues, Verdict, judge
 from .ir import Checked
-from .output import publish, staging
 from .plan import make_plan
+
+if TYPE_CHECKING:
+    from .building.execution import OnRun, Runner
+    from .building.runs import BlockRun
 
 Settings = Mapping[str, Setting] | None
 
@@ -21,7 +27,9 @@ Settings = Mapping[str, Setting] | None
 @dataclass(frozen=True)
 class Build:
     out: Path
-    results: dict[str, Result]
+    # A result that an earlier build made is loaded when it is asked for.
+    results: Mapping[str, Result]
+    runs: "dict[str, BlockRun]"
     metrics: MetricValues
     verdicts: list[Verdict]
     # Warnings, and an error for each `expect` that does not hold.
@@ -31,19 +39,34 @@ class Build:
     def passed(self) -> bool:
         return all(verdict.holds for verdict in self.verdicts)
 
+    @property
+    def summary(self) -> str:
+        held = f" {sum(each.holds for each in self.verdicts)} of {counted(len(self.verdicts), 'expectation')} held."
+        return f"Wrote {self.out}.{held * bool(self.verdicts)} The report is {self.out / 'report.html'}."
+
+    def facts(self) -> dict[str, object]:
+        """What `--format json` adds to the diagnostics."""
+        return {
+            "out": str(self.out),
+            "metrics": self.metrics,
+            "expectations": [{"expect": each.text, "holds": each.holds} for each in self.verdicts],
+            "ran": {name: run.reason for name, run in self.runs.items() if run.reason},
+        }
+
 
 def check(spec: str | Path, *, params: Settings = None, data: bool = False) -> list[Diagnostic]:
     """All errors and warnings. With `data`, it also reads the files and holds names against them."""
     checked = check_spec(Path(spec), params)
     if not data:
         return checked.diagnostics
-    execution = Execution(checked.spec, make_plan(checked.spec))
-    execution.read_data()
-    return in_order([*checked.diagnostics, *execution.errors])
+    from .checks.data import check_data
+
+    return in_order([*checked.diagnostics, *check_data(checked.spec)])
 
 
 def compile_spec(spec: str | Path, out: str | Path | None = None, *, params: Settings = None) -> Path:
     """Writes `ir.json` and `pipeline.py`, reading no data, and returns their folder."""
+    from .building.output import staging
     from .pipeline import pipeline_script
 
     spec, out = _paths(spec, out)
@@ -62,34 +85,56 @@ def build(
     *,
     params: Settings = None,
     only: Sequence[str] = (),
-    on_result: OnResult | None = None,
+    fresh: bool = False,
+    cluster: str | None = None,
+    on_run: "OnRun | None" = None,
 ) -> Build:
     """Runs a spec. An error raises `SpecError` and writes nothing. A failed `expect` shows in `passed`."""
-    from .manifest import manifest
-    from .pipeline import pipeline_script
+    from .building.assembly import assemble
+    from .building.cache import cache_for, forget_deleted_outputs
+    from .building.execution import Execution, run_here
+    from .building.output import staging
 
     spec, out = _paths(spec, out)
     checked = _without_errors(spec, params)
     plan = make_plan(checked.spec, (only,) if isinstance(only, str) else tuple(only))
-    execution = Execution(checked.spec, plan, on_result)
-    with staging(out) as stage:
-        for phase in (execution.read_data, execution.run_models, lambda: execution.write(stage)):
-            phase()
-            if execution.errors:
-                raise SpecError(*execution.errors)
-        metrics = metrics_of(execution.results)
+    forget_deleted_outputs()
+    with staging(out) as stage, cache_for(out, fresh=fresh) as cache:
+        folders: list[Path] = []
+        with _runner(cluster, stage) as runner:
+            execution = Execution(plan, cache, runner or run_here, on_run)
+            for phase in (
+                execution.read_data,
+                execution.run_models,
+                lambda: folders.extend(execution.export()),
+            ):
+                phase()
+                if execution.errors:
+                    raise SpecError(*execution.errors)
+        execution.runner = run_here
+        runs = {name: execution.runs[name] for name in execution}
+        metrics = {name: run.metrics for name, run in runs.items()}
         verdicts = [judge(line.text, line.condition, metrics) for line in plan.expectations]
-        write_json(stage / "metrics.json", metrics)
-        write_text(stage / "pipeline.py", pipeline_script(plan, spec.name))
-        publish(
-            stage, out, manifest(plan, checked.files, verdicts), keep=set(checked.spec.blocks) - set(metrics)
-        )
+        assemble(checked, execution, folders, verdicts, stage, out)
     failed = [
         Diagnostic(Code.EXPECTATION, line.span, f"expected {line.text}", verdict.evidence)
         for line, verdict in zip(plan.expectations, verdicts, strict=True)
         if not verdict.holds
     ]
-    return Build(out, execution.results, metrics, verdicts, [*checked.diagnostics, *failed])
+    warnings = [*checked.diagnostics, *(each for run in runs.values() for each in run.warnings)]
+    return Build(out, execution, runs, metrics, verdicts, [*warnings, *failed])
+
+
+@contextmanager
+def _runner(address: str | None, folder: Path) -> "Generator[Runner | None]":
+    if address is None:
+        yield None
+        return
+    from ..runtimes.cluster import connect
+    from .building.distribution import run_on
+
+    with connect(address, folder) as cluster:
+        yield partial(run_on, cluster)
 
 
 def _paths(spec: str | Path, out: str | Path | None) -> tuple[Path, Path]:

@@ -1,17 +1,22 @@
 """The command line. Exit status: 0 fine, 1 an error or a failed `expect`, 2 wrong usage, 70 a bug."""
 
 import os
+import shlex
 import sys
 import traceback
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from ..runtimes.errors import UserError, counted
+from ..runtimes.paths import matching_files
 from . import api
-from .console import printable, progress_bar, show_diagnostics, show_result
-from .diagnostics import Code, SpecError, error
+from .checks.failures import Failures
+from .console import printable, progress_bar, show_diagnostics, show_run
+from .diagnostics import Diagnostic, SpecError, writing
 from .runtime_errors import diagnose
 
 app = typer.Typer(
@@ -28,6 +33,14 @@ Out = Annotated[
     Path | None, typer.Option("-o", "--out", help="The output folder. Default: build/<spec name>.")
 ]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Overrides a param.")]
+Format = Annotated[
+    Literal["text", "json", "github", "sarif"], typer.Option("--format", help="How findings are written.")
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Fails on warnings too.")]
+Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help=".loom files.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Runs on this dask scheduler, or on `local` workers.")
+]
 
 
 def _params(settings: list[str] | None) -> dict[str, str]:
@@ -54,18 +67,35 @@ def options(
     """Options of `caseloom` itself."""
 
 
+def _conclude(
+    found: list[Diagnostic], form: str, summary: str | None, *, strict: bool, facts: dict[str, object]
+) -> None:
+    """In a format for programs, the standard output holds nothing else."""
+    fails = any(strict or each.severity == "error" for each in found)
+    if form == "text":
+        show_diagnostics(found)
+    else:
+        from .formats import FORMATS
+
+        print(FORMATS[form](found, {"passed": not fails} | facts))
+    if summary:
+        typer.echo(summary, err=form != "text")
+    raise typer.Exit(fails)
+
+
 @app.command()
 def check(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help=".loom files.")],
+    specs: Specs,
     data: Annotated[bool, typer.Option("--data", help="Also holds names against the data files.")] = False,
     settings: Settings = None,
+    form: Format = "text",
+    strict: Strict = False,
 ) -> None:
     """Reports every error at once, reading no data."""
-    found = [each for spec in specs for each in api.check(spec, params=_params(settings), data=data)]
-    show_diagnostics(dict.fromkeys(found))
-    if any(each.severity == "error" for each in found):
-        raise typer.Exit(1)
-    print(f"No errors in {counted(len(specs), 'spec')}.")
+    params = _params(settings)
+    found = list(dict.fromkeys(each for spec in specs for each in api.check(spec, params=params, data=data)))
+    is_clean = all(each.severity == "warning" for each in found)
+    _conclude(found, form, f"No errors in {counted(len(specs), 'spec')}." * is_clean, strict=strict, facts={})
 
 
 @app.command("compile")
@@ -82,16 +112,39 @@ def build(
     only: Annotated[
         list[str] | None, typer.Option(metavar="BLOCK", help="Builds just this block and what it needs.")
     ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Runs every block, changed or not.")] = False,
+    cluster: Cluster = None,
+    form: Format = "text",
+    strict: Strict = False,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Writes the `expect` lines as JUnit XML.")
+    ] = None,
 ) -> None:
-    """Runs a spec, and writes its models, exports and metrics."""
-    with progress_bar():
-        built = api.build(spec, out, params=_params(settings), only=only or (), on_result=show_result)
-    show_diagnostics(built.diagnostics)
-    held = sum(verdict.holds for verdict in built.verdicts)
-    summary = f" {held} of {counted(len(built.verdicts), 'expectation')} held." if built.verdicts else ""
-    print(f"Wrote {built.out}.{summary}")
-    if not built.passed:
-        raise typer.Exit(1)
+    """Runs a spec, and writes its models, exports, metrics and report."""
+    show, built = partial(show_run, to_stderr=form != "text"), None
+    try:
+        with progress_bar():
+            built = api.build(
+                spec,
+                out,
+                params=_params(settings),
+                only=only or (),
+                fresh=fresh,
+                cluster=cluster,
+                on_run=show,
+            )
+        found = built.diagnostics
+    except SpecError as failure:
+        found = failure.diagnostics
+    except UserError as failure:
+        found = [diagnose(failure, None)]
+    if junit:
+        from .formats import write_junit
+
+        errors = [] if built else [each for each in found if each.severity == "error"]
+        with writing(junit):
+            write_junit(junit, spec.name, built.verdicts if built else [], errors)
+    _conclude(found, form, built and built.summary, strict=strict, facts=built.facts() if built else {})
 
 
 @app.command()
@@ -101,24 +154,86 @@ def apply(
     out: Annotated[
         Path | None, typer.Option("-o", "--out", help="The CSV file. Default: the console.")
     ] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="TIME", help="For a predictor: the time from which to look ahead.")
+    ] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Applies a built model to new data, and writes CSV."""
-    from ..runtimes import load, notes
+    from ..runtimes import notes
+    from ..runtimes.applying import apply_stored
     from ..runtimes.logs.reports import write_report
 
-    if out and out.exists() and Path(data).exists() and out.samefile(data):
+    if out and out.exists() and any(map(out.samefile, matching_files(data))):
         raise typer.BadParameter("that would overwrite the input", param_hint="-o")
     with progress_bar(), notes.collected() as remarks:
-        rows = load(model).apply(data)
+        rows = apply_stored(model, data, as_of=as_of, cluster=cluster, scratch=out.parent if out else Path())
     for remark in remarks:
         typer.echo(f"note: {printable(remark)}", err=True)
-    try:
+    # Whoever reads the console's output, such as `head`, may have had enough.
+    with writing(out) if out else suppress(OSError):
         write_report(rows, out or sys.stdout.buffer)
-    except OSError as failure:
-        if not out:
-            # Whoever read the console's output, such as `head`, has had enough.
-            return
-        raise error(Code.OUTPUT, None, f"cannot write `{out}`: {failure.strerror or failure}") from failure
+
+
+@app.command()
+def init(
+    data: Annotated[str, typer.Argument(metavar="DATA", help="An event log or a table.")],
+    out: Annotated[
+        Path | None, typer.Option("-o", "--out", help="The spec. Default: named after DATA.")
+    ] = None,
+) -> None:
+    """Writes a commented starter spec."""
+    from .starter import write_starter
+
+    with progress_bar():
+        spec = write_starter(data, out)
+    print(f"Wrote {spec}. Next: caseloom build {shlex.quote(str(spec))}")
+
+
+@app.command()
+def fmt(
+    specs: Specs,
+    only_check: Annotated[bool, typer.Option("--check", help="Changes nothing; fails if it would.")] = False,
+) -> None:
+    """Gives specs one layout, and keeps their comments."""
+    from .syntax.formatter import format_file
+
+    found: list[Diagnostic] = []
+    changed = False
+    for spec in specs:
+        with Failures(found):
+            if format_file(spec, write=not only_check):
+                print(f"{'Would change' if only_check else 'Changed'} {spec}")
+                changed = True
+    show_diagnostics(found)
+    raise typer.Exit(bool(found) or (changed and only_check))
+
+
+@app.command()
+def diff(
+    before: Annotated[Path, typer.Argument(metavar="OUT1", help="A build's output folder.")],
+    after: Annotated[Path, typer.Argument(metavar="OUT2", help="A later one.")],
+    form: Annotated[
+        Literal["text", "markdown"], typer.Option("--format", help="How it is written.")
+    ] = "text",
+    exit_code: Annotated[bool, typer.Option("--exit-code", help="Fails if anything changed.")] = False,
+) -> None:
+    """Says what changed between two builds: flows, rules, thresholds, arcs, metrics."""
+    from .diffing import as_markdown, as_text, diff_builds
+
+    changes = diff_builds(before, after)
+    print(printable(as_text(changes) if form == "text" else as_markdown(changes)))
+    raise typer.Exit(exit_code and bool(changes))
+
+
+@app.command()
+def lsp(
+    stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Some editors always pass it.")] = True,
+) -> None:
+    """Runs the language server on the standard input and output."""
+    from .editor.server import serve
+
+    serve()
 
 
 def main() -> None:

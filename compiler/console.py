@@ -5,14 +5,16 @@ import sys
 import textwrap
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
 
 from ..runtimes import progress
-from ..runtimes.results import Result
 from .diagnostics import Diagnostic
 from .expectations import show_metric
-from .ir import Block
+
+if TYPE_CHECKING:
+    from .building.runs import BlockRun
 
 
 def printable(text: str) -> str:
@@ -27,15 +29,18 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         typer.echo(f"{typer.style(title, fg=colour, bold=True)}:{rest}\n", err=True)
 
 
-def show_result(block: Block, result: Result) -> None:
-    figures = [f"{name}\0{show_metric(value)}" for name, value in result.metrics.values().items()]
-    scored = " (measured on training data)" if result.scored_on_training else ""
+def show_run(run: "BlockRun", *, to_stderr: bool = False) -> None:
+    # The progress bar takes over both streams, and puts what is printed above itself.
+    stream = sys.stderr if to_stderr else sys.stdout
+    figures = [f"{name}\0{show_metric(value)}" for name, value in run.metrics.items()]
     lines = [line.replace("\0", " ") for line in textwrap.wrap(", ".join(figures), 100)]
-    title = f"{block.kind} {block.name}"
-    # `print` goes above the progress bar, which takes over `sys.stdout`.
-    print(f"{typer.style(title, bold=True) if sys.stdout.isatty() else title}{scored}")
-    for line in (*lines, *(f"note: {note}" for note in result.notes)):
-        print(f"  {printable(line)}", flush=True)
+    title = f"{run.block.kind} {run.block.name}"
+    remarks = [] if run.is_first else [f"ran again: {run.reason}" if run.reason else "unchanged"]
+    remarks += ["measured on training data"] * run.scored_on_training
+    title = typer.style(title, bold=True) if stream.isatty() else title
+    print(title + printable(f" ({'; '.join(remarks)})" * bool(remarks)), file=stream)
+    for line in (*lines, *(f"note: {note}" for note in run.notes)):
+        print(f"  {printable(line)}", file=stream, flush=True)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Diagnostics as data, and the catalogue of their codes."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -85,6 +86,10 @@ class Diagnostic:
     def severity(self) -> Literal["error", "warning"]:
         return "error" if self.code.number.startswith("E") else "warning"
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.message} ({self.hint})" if self.hint else self.message
+
     def __str__(self) -> str:
         lines = [f"{self.severity}[{self.code.number}]: {self.message}"]
         if self.span:
@@ -109,6 +114,14 @@ class SpecError(Exception):
 
 def error(code: Code, span: Span | None, message: str, hint: str | None = None) -> SpecError:
     return SpecError(Diagnostic(code, span, message, hint))
+
+
+@contextmanager
+def writing(path: Path) -> Generator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise error(Code.OUTPUT, None, f"cannot write `{path}`: {failure.strerror or failure}") from failure
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

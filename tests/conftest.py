@@ -1,4 +1,5 @@
 import os
+import tempfile
 import textwrap
 
 import pytest
@@ -6,6 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from caseloom.compiler import build
 from tests.support import SHARED
+
+# Builds that tests start, in this process or another, stay out of the user's own cache.
+_CACHE = tempfile.TemporaryDirectory()
+os.environ["CASELOOM_CACHE"] = _CACHE.name
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

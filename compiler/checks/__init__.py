@@ -7,6 +7,7 @@ from ..diagnostics import in_order
 from ..ir import Checked, Spec
 from ..syntax.files import read_sources
 from .blocks import resolve_blocks
+from .lints import unused_blocks, unused_parameters
 from .outputs import resolve_expectations, resolve_exports
 from .parameters import Setting, substitute_parameters
 
@@ -23,4 +24,6 @@ def check_spec(
         expectations=resolve_expectations(statements, blocks, found),
         exports=resolve_exports(statements, blocks, found),
     )
+    if not any(each.severity == "error" for each in found):
+        found += [*unused_blocks(spec, str(path)), *unused_parameters(sources.statements, str(path))]
     return Checked(spec, in_order(found), sources.files)

@@ -32,7 +32,7 @@ def read_sources(spec: Path, unsaved: Mapping[Path, str] | None = None) -> Sourc
         if resolved in seen:
             continue
         seen.add(resolved)
-        text = unsaved[resolved] if unsaved and resolved in unsaved else _read(path, imported_at)
+        text = unsaved[resolved] if unsaved and resolved in unsaved else read_spec(path, imported_at)
         if isinstance(text, Diagnostic):
             sources.errors.append(text)
             continue
@@ -56,7 +56,7 @@ def locate(path: tree.Text) -> Path:
     return short if os.path.realpath(short) == os.path.realpath(joined) else joined
 
 
-def _read(path: Path, imported_at: Span | None) -> str | Diagnostic:
+def read_spec(path: Path, imported_at: Span | None) -> str | Diagnostic:
     try:
         if path.stat().st_size > MAX_SPEC_BYTES:
             message = f"`{path}` is larger than the {MAX_SPEC_BYTES:,} bytes that a spec may have"

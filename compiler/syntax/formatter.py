@@ -1,15 +1,39 @@
 """Gives a spec one layout. Spaces and indents are set; comments, and what is on one line, stay."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lark import Token, Tree
 
-from ..diagnostics import SpecError
+from ..diagnostics import Diagnostic, SpecError, writing
+from .files import read_spec
 from .parser import lark_parser, parse
 
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _INDENT = "  "
+
+
+def format_file(path: Path, *, write: bool) -> bool:
+    """Whether its layout had to change. The file keeps its line ends, and is replaced whole or not at all."""
+    source = read_spec(path, None)
+    if isinstance(source, Diagnostic):
+        raise SpecError(source)
+    text = formatted(source, str(path))
+    if write and text != source:
+        path = path.resolve()
+        draft = path.with_name(f".{path.name}.new")
+        with writing(path):
+            try:
+                draft.write_text(
+                    text, encoding="utf-8", newline="\r\n" if b"\r\n" in path.read_bytes() else "\n"
+                )
+                shutil.copymode(path, draft)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    return text != source
 
 
 def formatted(source: str, file: str) -> str:

@@ -1,21 +1,23 @@
 """Opens users' files, whatever their format, and joins those that a pattern names."""
 
 import codecs
-import glob
 import gzip
 import io
 import os
 import zlib
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
 
 import polars as pl
 
 from ..errors import DataError, suggest
 from ..models.log_options import FileOptions
+from ..paths import matching_files
 from ..progress import track
 from .delimited import read_delimited
-from .frames import from_frame, from_pandas, read_parquet
+from .frames import PARQUET_SUFFIXES, from_frame, from_pandas, read_parquet
 from .joining import join
 from .limits import require_modest_unpacking
 from .raw import Raw
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd  # pyright: ignore[reportMissingTypeStubs]
 
 Source: TypeAlias = "str | Path | pl.DataFrame | pd.DataFrame"
+Form = Literal["workbook", "parquet", "xes", "delimited"]
 _SIGNATURES = {
     b"\x1f\x8b": "gzipped (add `.gz` to its name)",
     b"PK\x03\x04": "a zip archive or an Excel workbook",
@@ -37,16 +40,6 @@ _SIGNATURES = {
     b"<html": "a web page",
     b"version https://git-lfs": "a Git LFS pointer (run `git lfs pull`)",
 }
-
-
-def matching_files(pattern: str | Path) -> list[Path]:
-    """Only `*` is special in a path."""
-    if "*" not in str(pattern):
-        return [Path(pattern)] if Path(pattern).is_file() else []
-    escaped = "*".join(map(glob.escape, str(pattern).split("*")))
-    found = map(Path, sorted(glob.glob(escaped)))  # noqa: PTH207
-    # Excel keeps a lock file beside an open workbook.
-    return [path for path in found if path.is_file() and not path.name.startswith("~$")]
 
 
 def require_files(pattern: str | Path) -> list[Path]:
@@ -69,15 +62,30 @@ def read_raw(source: Source, options: FileOptions) -> Raw:
     return raw
 
 
-def read_file(path: Path, file: str, options: FileOptions) -> Raw:
-    """`file` is what messages call it."""
+def read_file(path: Path, file: str, options: FileOptions, rows: range | None = None) -> Raw:
+    """`file` is what messages call it. `rows` picks some of a Parquet file's."""
+    with opened(path, file) as (form, stream):
+        match form:
+            case "workbook":
+                return read_workbook(stream.read(), file, options.sheet)
+            case "parquet":
+                return read_parquet(stream if stream.seekable() else io.BytesIO(stream.read()), file, rows)
+            case "xes":
+                return read_xes(stream, file)
+            case "delimited":
+                return read_delimited(stream, file, options)
+
+
+@contextmanager
+def opened(path: Path, file: str) -> Generator[tuple[Form, BinaryIO]]:
+    """The file's format and its unpacked content. Whatever goes wrong in reading it is a `DataError`."""
     name = file.lower()
     try:
         with path.open("rb") as packed:
             stream = io.BufferedReader(_Unpacking(packed, file)) if name.endswith(".gz") else packed
             if not (head := stream.peek(64)[:64]):
                 raise DataError(f"`{file}` is empty")
-            return _read_stream(stream, head, Path(name.removesuffix(".gz")).suffix, file, options)
+            yield _form(head, Path(name.removesuffix(".gz")).suffix, file), stream
     except gzip.BadGzipFile:
         raise DataError(f"`{file}` is not a gzip file, or is damaged") from None
     except (EOFError, zlib.error):
@@ -102,14 +110,14 @@ class _Unpacking(io.RawIOBase):
         return count
 
 
-def _read_stream(stream: BinaryIO, head: bytes, suffix: str, file: str, options: FileOptions) -> Raw:
+def _form(head: bytes, suffix: str, file: str) -> Form:
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods", ".xlsb"):
-        return read_workbook(stream.read(), file, options.sheet)
-    if suffix in (".parquet", ".pq"):
-        return read_parquet(stream if stream.seekable() else io.BytesIO(stream.read()), file)
+        return "workbook"
+    if suffix in PARQUET_SUFFIXES:
+        return "parquet"
     is_xes = suffix in (".xes", ".xml")
     start = head.removeprefix(codecs.BOM_UTF8).lstrip().lower()
     for signature, what in _SIGNATURES.items():
         if start.startswith(signature.lower()) and not (is_xes and what == "XML"):
             raise DataError(f"`{file}` is not {'an XES log' if is_xes else 'a CSV file'}: it is {what}")
-    return read_xes(stream, file) if is_xes else read_delimited(stream, file, options)
+    return "xes" if is_xes else "delimited"

@@ -34,7 +34,8 @@ public class Camunda8 {
   }
 
   static Object plain(Object value) {
-    if (value instanceof scala.math.BigDecimal number) return number.bigDecimal();
+    if (value instanceof scala.Option<?> option && option.isEmpty()) return null;
+    if (value instanceof scala.math.BigDecimal number) return number.doubleValue();
     if (value instanceof scala.collection.Map<?, ?> map) return plain(CollectionConverters.asJava(map));
     if (value instanceof scala.collection.Seq<?> items) return plain(CollectionConverters.asJava(items));
     if (value instanceof List<?> items) return items.stream().map(Camunda8::plain).toList();

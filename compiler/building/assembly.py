@@ -1,0 +1,50 @@
+"""Puts a finished run's files together, and publishes them."""
+
+import shutil
+from pathlib import Path
+
+from ...runtimes.storage import write_json, write_text
+from ..expectations import Verdict
+from ..ir import Checked
+from .execution import Execution
+from .fingerprints import digest
+from .manifest import manifest
+from .output import earlier_files, publish
+
+_SUMMARY = "summary"
+
+
+def assemble(
+    checked: Checked,
+    execution: Execution,
+    folders: list[Path],
+    verdicts: list[Verdict],
+    stage: Path,
+    out: Path,
+) -> None:
+    plan, spec = execution.plan, checked.files[0]
+    runs = [execution.runs[name] for name in execution]
+    metrics = {run.block.name: run.metrics for run in runs}
+    for folder in folders:
+        shutil.copytree(folder, stage, dirs_exist_ok=True)
+    if left_out := [name for name in checked.spec.blocks if name not in metrics]:
+        for name in earlier_files(out):
+            if name.partition("/")[0] in left_out:
+                (stage / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(out / name, stage / name)
+    else:
+        execution.cache.keep_only([*execution.slots, _SUMMARY])
+
+    def write_summary(folder: Path) -> None:
+        from ..pipeline import pipeline_script
+        from ..report import report_html
+
+        write_json(folder / "metrics.json", metrics)
+        write_text(folder / "pipeline.py", pipeline_script(plan, spec.name))
+        write_text(folder / "report.html", report_html(spec.stem, runs, verdicts, stage))
+
+    keys = {name: each.key for name, each in execution.fingerprints.items()}
+    key = digest([spec.name, keys, [each.folder for each in plan.writes], repr(verdicts), execution.slots])
+    shutil.copytree(execution.cache.made(_SUMMARY, key, write_summary), stage, dirs_exist_ok=True)
+    facts = manifest(plan, checked.files, execution.fingerprints, verdicts)
+    publish(stage, out, facts, facts["inputs"])

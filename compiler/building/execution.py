@@ -1,0 +1,139 @@
+"""Runs the steps that an earlier build does not answer, going on after an error to report all that it can."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from ...runtimes import progress
+from ...runtimes.errors import DataError, UserError
+from ...runtimes.results import Result
+from ..blocks import forms_of
+from ..diagnostics import Diagnostic
+from ..plan import Plan, Step
+from ..runtime_errors import diagnose, diagnose_block, unknown_names
+from .cache import Cache
+from .fingerprints import file_hashes, fingerprints
+from .runs import FIRST_BUILD, BlockRun
+
+OnRun = Callable[[BlockRun], None]
+# Starts independent steps with their inputs. Calling an answer gives the result, or raises its error.
+Runner = Callable[[Sequence[tuple[Step, dict[str, Result]]]], Sequence[Callable[[], Result]]]
+_DATA = ("log", "dataset")
+_KEPT = (*_DATA, "process", "decisions")
+
+
+def run_here(jobs: Sequence[tuple[Step, dict[str, Result]]]) -> list[Callable[[], Result]]:
+    return [partial(step.run, inputs) for step, inputs in jobs]
+
+
+class Execution(Mapping[str, Result]):
+    """As a mapping, it gives each block's result, from the cache if the block did not run."""
+
+    def __init__(
+        self, plan: Plan, cache: Cache, runner: Runner = run_here, on_run: OnRun | None = None
+    ) -> None:
+        self.plan, self.cache, self.runner, self._on_run = plan, cache, runner, on_run
+        self.fingerprints = fingerprints(plan)
+        self.runs: dict[str, BlockRun] = {}
+        self.errors: list[Diagnostic] = []
+        self._steps = {step.block.name: step for step in plan.steps}
+        self._results: dict[str, Result] = {}
+        self._reasons: dict[str, str] = {}
+
+    @property
+    def slots(self) -> list[str]:
+        own = (f"{use} {name}" for name in self._steps for use in ("block", "kept"))
+        return [*own, *(f"export {each.function} {each.folder}" for each in self.plan.writes)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._steps)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._steps
+
+    def __getitem__(self, name: str) -> Result:
+        if name not in self._results:
+            step = self._steps[name]
+            self._results[name] = self._restored(name) or self.runner([(step, self._inputs(step))])[0]()
+        return self._results[name]
+
+    def read_data(self) -> None:
+        """Runs the blocks that only read data, so that a wrong name is found before anything is mined."""
+        for name, step in self._steps.items():
+            facts = self.cache.get(f"block {name}")
+            if reason := self.fingerprints[name].change_since(facts["parts"]) if facts else FIRST_BUILD:
+                self._reasons[name] = reason
+            elif facts:
+                self._note(BlockRun.from_facts(step.block, facts))
+        self._run_all([step for step in self.plan.steps if step.block.kind in _DATA])
+        for name in self._reasons:
+            block = self._steps[name].block
+            data = [
+                each for each in block.inputs if self._steps[each].block.kind in _DATA and each in self.runs
+            ]
+            if data and block.mentions and block.kind not in _DATA:
+                self.errors += unknown_names(block, data[0], self[data[0]].names())
+
+    def run_models(self) -> None:
+        self._run_all(self.plan.steps)
+
+    def export(self) -> list[Path]:
+        """Folders whose files, put together, are the blocks' part of the output."""
+        folders = [self.cache.files(f"block {name}") for name in self._steps]
+        for write in self.plan.writes:
+            progress.report(f"writing {write.folder}", 0)
+            slot, key = f"export {write.function} {write.folder}", self.fingerprints[write.block].key
+            try:
+                folders.append(self.cache.made(slot, key, lambda out, w=write: w.run(self[w.block], out)))
+            except UserError as failure:
+                self.errors.append(diagnose(failure, write.span))
+        return folders
+
+    def _run_all(self, steps: Sequence[Step]) -> None:
+        waiting = [step for step in steps if step.block.name not in self.runs]
+        while ready := [step for step in waiting if all(name in self.runs for name in step.block.inputs)]:
+            waiting = [step for step in waiting if not any(step is each for each in ready)]
+            for step, answer in zip(ready, self.runner([(s, self._inputs(s)) for s in ready]), strict=True):
+                progress.report(f"{step.block.kind} {step.block.name}", 0)
+                try:
+                    self._finish(step, answer())
+                except UserError as failure:
+                    self.errors += diagnose_block(failure, step.block)
+
+    def _inputs(self, step: Step) -> dict[str, Result]:
+        return {name: self[name] for name in step.block.inputs}
+
+    def _finish(self, step: Step, result: Result) -> None:
+        block, name = step.block, step.block.name
+        fingerprint, run = self.fingerprints[name], BlockRun.of(block, result, self._reasons[name])
+        if file_hashes(block) != fingerprint.parts["files"]:
+            raise DataError(f"`{block.source}` changed while it was read", "build again")
+        self._results[name] = result
+        self.cache.put(
+            f"block {name}", run.facts() | {"parts": fingerprint.parts}, lambda out: result.save(out / name)
+        )
+        if block.kind in _KEPT:
+            from .keeping import keep
+
+            self.cache.put(f"kept {name}", {"key": fingerprint.key}, partial(keep, result))
+        self._note(run)
+
+    def _restored(self, name: str) -> Result | None:
+        if self.cache.get(f"kept {name}") != {"key": self.fingerprints[name].key}:
+            return None
+        from .keeping import restore
+
+        run = self.runs[name]
+        metrics = forms_of(run.block.kind)[run.block.form].metrics(**run.metrics)
+        common = {"metrics": metrics, "notes": run.notes, "warnings": run.lints}
+        return restore(
+            self.cache.files(f"kept {name}"), common | {"scored_on_training": run.scored_on_training}
+        )
+
+    def _note(self, run: BlockRun) -> None:
+        self.runs[run.block.name] = run
+        if self._on_run:
+            self._on_run(run)
