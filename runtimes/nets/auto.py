@@ -74,12 +74,19 @@ class _Search:
         rare = [
             [trace] for trace in sorted((each for batch in odd for each in batch), key=traces.__getitem__)
         ]
-        for order, word in ((rare, "rarest"), (odd, "oddest")):
-            attempts += [
-                partial(self._inductive, kept, f" without the {word} {share:.0%} of cases", 0.0)
-                for share, kept in _distinct(traces, order, _RARE_SHARES)
-                if len(kept) < len(traces)
-            ]
+        common = dict(_distinct(traces, rare, _RARE_SHARES))
+        # Where most traces are unique, the oddest cases are just the rarest again.
+        usual = {
+            share: kept
+            for share, kept in _distinct(traces, odd, _RARE_SHARES)
+            if not kept.keys() >= common.get(share, traces).keys()
+        }
+        attempts += [
+            partial(self._inductive, kept, f" without the {word} {share:.0%} of cases", 0.0)
+            for word, filtered in (("rarest", common), ("oddest", usual))
+            for share, kept in filtered.items()
+            if len(kept) < len(traces)
+        ]
         return attempts + [
             partial(self._directly_follows, *each) for each in _distinct(traces, odd, _ODD_SHARES)
         ]

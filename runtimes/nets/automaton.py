@@ -51,9 +51,9 @@ class Automaton:
 
     def allowed(self, marking: int) -> list[str]:
         if marking not in self._allowed:
-            every = self.moves.every
+            every, goals = self.moves.every, self.moves.goals
             self._allowed[marking] = [
-                letter for letter, goal in self.moves.goals.items() if every(marking, goal)
+                each for each in self.moves.near(marking) if every(marking, goals[each])
             ]
         return self._allowed[marking]
 

@@ -11,7 +11,7 @@ from .follows import EDGE, Pair, Traces, count_pairs
 
 
 def oddest_first(traces: Traces) -> list[list[str]]:
-    """Again and again, the traces with the step that the fewest remaining cases take (Leemans et al. 2019)."""
+    """Again and again, the traces with the step that the fewest remaining cases take (Leemans 2019)."""
     steps_of = {trace: set(pairwise(EDGE + trace + EDGE)) for trace in traces}
     takers: defaultdict[Pair, list[str]] = defaultdict(list)
     for trace, steps in steps_of.items():

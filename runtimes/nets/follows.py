@@ -62,9 +62,22 @@ def count_pairs(traces: Traces) -> dict[Pair, int]:
     text = EDGE + EDGE.join(traces) + EDGE
     letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
     weights = np.repeat(list(traces.values()), [len(trace) + 1 for trace in traces])
-    keys, where = np.unique(letters[:-1] << 21 | letters[1:], return_inverse=True)
-    totals = np.bincount(where, weights).astype(np.int64)
+    # `EDGE` becomes the letter after the last.
+    width = int(letters[letters != ord(EDGE)].max(initial=0)) + 2
+    letters = np.minimum(letters, width - 1)
+    keys = letters[:-1] * width + letters[1:]
+    if width**2 <= 16 * len(keys):
+        totals = np.bincount(keys, weights)
+        found = np.flatnonzero(totals)
+        totals = totals[found]
+    else:
+        found, where = np.unique(keys, return_inverse=True)
+        totals = np.bincount(where, weights)
     return {
-        (chr(key >> 21), chr(key & 0x1FFFFF)): total
-        for key, total in zip(keys.tolist(), totals.tolist(), strict=True)
+        (_letter(key // width, width), _letter(key % width, width)): int(total)
+        for key, total in zip(found.tolist(), totals.tolist(), strict=True)
     }
+
+
+def _letter(code: int, width: int) -> str:
+    return EDGE if code == width - 1 else chr(code)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..models.trees import Tree, block
 from .cuts import Cut, find_cut
-from .follows import Graph, Pair, Traces
+from .follows import EDGE, Graph, Pair, Traces
 
 # Trying each activity as one that runs beside the rest costs a pass over the traces for each.
 _MAX_TRIED_APART = 30
@@ -61,7 +61,7 @@ class InductiveMiner:
             return _split_loop(groups, traces)
         if operator == "sequence":
             groups = _skipped_together(groups, traces, self.noise)
-        return [_project(traces, group) for group in groups]
+        return _project_each(traces, groups)
 
 
 def _tally(weighted: Iterable[tuple[str, int]]) -> Traces:
@@ -75,9 +75,21 @@ def _any_of(activities: Iterable[str]) -> str:
     return f"[{''.join(map(re.escape, activities))}]"
 
 
-def _project(traces: Traces, group: str) -> Traces:
-    others = dict.fromkeys(map(ord, set("".join(traces)) - set(group)))
-    return _tally((trace.translate(others), count) for trace, count in traces.items())
+def _without(traces: Traces, activities: str) -> Traces:
+    others = re.compile(f"{_any_of(activities)}+")
+    return _tally(zip(others.sub("", EDGE.join(traces)).split(EDGE), traces.values(), strict=True))
+
+
+def _project_each(traces: Traces, groups: list[str]) -> list[Traces]:
+    """Half by half, so that a long sequence does not take a pass over all traces for each of its parts."""
+    if len(groups) == 1:
+        return [traces]
+    halves = groups[: len(groups) // 2], groups[len(groups) // 2 :]
+    return [
+        part
+        for own, other in (halves, halves[::-1])
+        for part in _project_each(_without(traces, "".join(other)), own)
+    ]
 
 
 def _split_choice(groups: list[str], traces: Traces) -> list[Traces]:
@@ -85,7 +97,11 @@ def _split_choice(groups: list[str], traces: Traces) -> list[Traces]:
     number_of = {name: number for number, group in enumerate(groups) for name in group}
     for trace, count in traces.items():
         parts[Counter(map(number_of.__getitem__, trace)).most_common(1)[0][0]][trace] = count
-    return [_project(part, group) for part, group in zip(parts, groups, strict=True)]
+    everything = "".join(groups)
+    return [
+        _without(part, everything.replace(group, "")) if part else part
+        for part, group in zip(parts, groups, strict=True)
+    ]
 
 
 def _split_loop(groups: list[str], traces: Traces) -> list[Traces]:
@@ -102,7 +118,7 @@ def _split_loop(groups: list[str], traces: Traces) -> list[Traces]:
 
 
 def _skipped_together(groups: list[str], traces: Traces, noise: float) -> list[str]:
-    """Joins an optional part with the neighbours that occur only when it does, so that one skip covers them."""
+    """Joins an optional part with the neighbours that occur only with it, so that one skip covers them."""
     number_of = {name: number for number, group in enumerate(groups) for name in group}
     presence = Counter[frozenset[int]]()
     for trace, count in traces.items():

@@ -5,7 +5,7 @@ the places that lead silently to the activity, and is remembered by those.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import LimitError
@@ -30,6 +30,12 @@ class Goal:
     mask: int
     every: dict[int, list[Move]] = field(default_factory=dict[int, list[Move]])
     quickest: dict[int, list[Move]] = field(default_factory=dict[int, list[Move]])
+
+
+def _places(marking: int) -> Iterator[int]:
+    while marking:
+        yield (place := (marking.bit_length() - 1) // _BITS)
+        marking &= (1 << _BITS * place) - 1
 
 
 class Moves:
@@ -59,6 +65,12 @@ class Moves:
             for code, name in enumerate(self.activities)
             if name in labelled
         }
+        # For each place, the activities that a token there can help. Under -1, those that need no token.
+        self._helped: dict[int, list[str]] = {}
+        for letter, goal in self.goals.items():
+            is_free = not all(self.needs[each] for each in (*goal.transitions, *goal.helpers))
+            for place in (*_places(goal.mask), *[-1] * is_free):
+                self._helped.setdefault(place, []).append(letter)
         # Reaching the end is a transition of our own, which takes nothing.
         self.finish = self._probe(self._needs(net.final))
         self.exact_finish = Goal(self.finish.transitions, frozenset(silent), -1)
@@ -66,6 +78,10 @@ class Moves:
 
     def tokens(self, places: Iterable[str]) -> int:
         return sum(1 << _BITS * self._number[place] for place in places)
+
+    def near(self, marking: int) -> list[str]:
+        """The only activities that the marking can allow."""
+        return sorted({letter for place in (-1, *_places(marking)) for letter in self._helped.get(place, ())})
 
     def every(self, marking: int, goal: Goal) -> list[Move]:
         """Each marking that the goal can lead to, by the fewest silent steps."""

@@ -85,7 +85,7 @@ class Replayer:
             if isinstance(stop, State):
                 letters, may_end = stop.allowed, stop.ending
             else:
-                letters = [letter for letter, goal in moves.goals.items() if moves.quickest(stop, goal)]
+                letters = [each for each in moves.near(stop) if moves.quickest(stop, moves.goals[each])]
                 may_end = moves.quickest(stop, moves.finish)
             names = sorted(moves.activities[ord(letter)] for letter in letters)
             found.append([*names, None] if may_end else [*names])
