@@ -1,13 +1,16 @@
 """Writes a log as CSV, XES or Parquet. Each reads back as the same log."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
-from ...runtimes.logs import Log
+from ...runtimes.logs import Cases, Log
 from ...runtimes.logs.cases import CORE
+from ...runtimes.logs.frames import write_row_groups
 from ...runtimes.logs.reports import ISO_TIME
 from ...runtimes.logs.roles import XES_KEYS
+from ...runtimes.models.log_options import LogMetrics
 from ...runtimes.models.names import unused
 
 _EXTENSIONS = {"Concept": "concept", "Time": "time", "Organizational": "org"}
@@ -23,44 +26,60 @@ _XES_HEAD = "".join(
 )
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
-_BATCH_EVENTS = 50_000
+_BATCH_EVENTS = 200_000
+# As XES, an event takes ten times the room.
+_XES_EVENTS = 50_000
 
 
-def write_csv(log: Log, _: str, folder: Path) -> None:
+def write_csv(log: Cases, _: str, folder: Path) -> None:
     """This is data for programs, so text that a spreadsheet would take for a formula stays as it is."""
-    _table(log).write_csv(_file(folder, "log.csv"), datetime_format=ISO_TIME)
+    with _file(folder, "log.csv").open("wb") as file:
+        for batch in _batches(log):
+            file.write(
+                _table(batch).write_csv(include_header=not file.tell(), datetime_format=ISO_TIME).encode()
+            )
 
 
-def write_parquet(log: Log, _: str, folder: Path) -> None:
-    _table(log).rechunk().write_parquet(_file(folder, "log.parquet"))
+def write_parquet(log: Cases, _: str, folder: Path) -> None:
+    write_row_groups(map(_table, _batches(log)), _file(folder, "log.parquet"))
 
 
-def write_xes(log: Log, _: str, folder: Path) -> None:
+def write_xes(log: Cases, _: str, folder: Path) -> None:
+    with _file(folder, "log.xes").open("wb") as file:
+        file.write(_XES_HEAD.encode())
+        for batch in _batches(log):
+            file.writelines(_traces(batch))
+        file.write(b"</log>\n")
+
+
+def _batches(log: Cases) -> Iterator[Log]:
+    assert isinstance(log.metrics, LogMetrics)
+    return log.batches(max(_BATCH_EVENTS * log.metrics.cases // log.metrics.events, 1))
+
+
+def _traces(log: Log) -> Iterator[bytes]:
     keys = _xes_keys(log)
     of_trace = ["case", *log.case_attributes]
     is_first = log.events["case"].ne_missing(log.events["case"].shift())
     is_last = is_first.shift(-1, fill_value=True)
     clocks = {name: log.clock(name) for name in keys if log.events[name].dtype == pl.Datetime}
-    with _file(folder, "log.xes").open("wb") as file:
-        file.write(_XES_HEAD.encode())
-        for offset in range(0, log.events.height, _BATCH_EVENTS):
-            rows = slice(offset, offset + _BATCH_EVENTS)
-            tags = {
-                name: _tags(key, log.events[name][rows], clocks[name][rows] if name in clocks else None)
-                for name, key in keys.items()
-            }
-            trace = ["\t\t" + pl.lit(tags[name]) for name in of_trace]
-            event = ["\t\t\t" + pl.lit(tags[name]) for name in keys if name not in of_trace]
-            text = pl.concat_str(
-                pl.when(is_first[rows]).then(pl.concat_str(pl.lit("\t<trace>\n"), *trace, ignore_nulls=True)),
-                pl.lit("\t\t<event>\n"),
-                *event,
-                pl.lit("\t\t</event>\n"),
-                pl.when(is_last[rows]).then(pl.lit("\t</trace>\n")),
-                ignore_nulls=True,
-            )
-            file.write(pl.select(text.str.join()).item().encode())
-        file.write(b"</log>\n")
+    for offset in range(0, log.events.height, _XES_EVENTS):
+        rows = slice(offset, offset + _XES_EVENTS)
+        tags = {
+            name: _tags(key, log.events[name][rows], clocks[name][rows] if name in clocks else None)
+            for name, key in keys.items()
+        }
+        trace = ["\t\t" + pl.lit(tags[name]) for name in of_trace]
+        event = ["\t\t\t" + pl.lit(tags[name]) for name in keys if name not in of_trace]
+        text = pl.concat_str(
+            pl.when(is_first[rows]).then(pl.concat_str(pl.lit("\t<trace>\n"), *trace, ignore_nulls=True)),
+            pl.lit("\t\t<event>\n"),
+            *event,
+            pl.lit("\t\t</event>\n"),
+            pl.when(is_last[rows]).then(pl.lit("\t</trace>\n")),
+            ignore_nulls=True,
+        )
+        yield pl.select(text.str.join()).item().encode()
 
 
 def _table(log: Log) -> pl.DataFrame:

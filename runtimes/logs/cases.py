@@ -1,7 +1,7 @@
 """What a log offers whether it lies in this process or in parts on a cluster."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -42,7 +42,8 @@ class Cases(Result, ABC):
     - The function and its answer travel between processes. Use a module-level function or a `partial` of
       one, with no side effects, and keep the answer small. A `UserError` comes back as itself.
 
-    `whole` gathers one `Log`, for the blocks that need all of it in one process.
+    `whole` gathers one `Log`, for the blocks that need all of it in one process. `batches` brings the
+    cases here a few at a time, in their order, for writing them out.
     """
 
     reading: LogReading
@@ -60,6 +61,10 @@ class Cases(Result, ABC):
     @abstractmethod
     def whole(self) -> "Log":
         """All cases in this process, in their order."""
+
+    @abstractmethod
+    def batches(self, size: int) -> Iterator["Log"]:
+        """The cases in their order, at most `size` at a time. The batches do not depend on the parts."""
 
     @property
     @abstractmethod

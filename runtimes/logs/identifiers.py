@@ -1,63 +1,122 @@
 """Tells columns that only name things, or that give a case's course away, from those worth learning from."""
 
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
 import polars as pl
 
 from ..models.names import words_of
+from .cases import Cases
 from .log import Log
 
 _ID_WORDS = ("id", "uuid", "guid")
 _MIN_DISTINCT = 20
+_EXPLAINED = 0.8
 
 
 def is_identifier(values: pl.Series, owners: int | None = None) -> bool:
     """`owners` is the number of cases or rows that have a value; by default, the number of values."""
-    present = values.drop_nulls()
-    distinct = present.n_unique()
-    words = words_of(values.name)
-    if not isinstance(values.dtype, pl.String | pl.Int64) or distinct < 2:
+    if not isinstance(values.dtype, pl.String | pl.Int64):
         return False
-    if values.name == "case" or (words and words[-1] in _ID_WORDS):
-        return True
+    distinct = values.unique().drop_nulls()
+    owners = values.count() if owners is None else owners
+    return _names_things(values.name, len(distinct), owners, _span(distinct))
+
+
+def _span(distinct: pl.Series) -> int | None:
+    """None unless the values are integers."""
+    return (
+        distinct.to_frame().select(pl.first().max() - pl.first().min()).item()
+        if distinct.dtype == pl.Int64
+        else None
+    )
+
+
+def _names_things(name: str, distinct: int, owners: int, span: int | None) -> bool:
+    words = words_of(name)
+    if name == "case" or (words and words[-1] in _ID_WORDS):
+        return distinct > 1
     if distinct < _MIN_DISTINCT:
         return False
-    owners = len(present) if owners is None else owners
-    if values.dtype == pl.String:
-        return distinct > owners / 2
-    # Serial numbers: all different, and nearly without gaps.
-    span = present.to_frame().select(pl.first().max() - pl.first().min()).item()
-    return distinct >= owners and span < 2 * distinct
+    # Serial numbers are all different, and nearly without gaps.
+    return distinct > owners / 2 if span is None else distinct >= owners and span < 2 * distinct
 
 
-def unlearnable(log: Log) -> dict[str, str]:
+@dataclass(frozen=True)
+class _Seen:
+    """What one part shows of an attribute."""
+
+    # The columns whose values it repeats.
+    copies: set[str]
+    # Its distinct integers, or the hashes of its distinct texts.
+    distinct: pl.Series
+    owners: int
+    # How many cases have each label and trace, if its name and values suggest that it numbers the variants.
+    labels: Counter[tuple[str | None, str]] | None
+
+
+def unlearnable(log: Cases) -> dict[str, str]:
     """The attributes that learners leave out unless `use` names them, each with the reason."""
-    reasons: dict[str, str] = {}
-    for name in log.attributes:
-        values = log.events[name]
-        filled = values.is_not_null()
-        if name == log.resource or _copies(values, log, log.resource):
-            reasons[name] = "the resource"
-        elif values.dtype.is_temporal():
-            reasons[name] = "a timestamp"
-        elif _copies(values, log, "activity") or name in log.reading.roles.get("activity", ()):
-            reasons[name] = "the activity"
-        elif _names_the_variant(values, log):
-            reasons[name] = "the case's variant"
-        elif _copies(values, log, "case") or is_identifier(
-            values, log.events["case"].filter(filled).n_unique()
-        ):
-            reasons[name] = "an identifier"
-    return reasons
+    parts = log.map(partial(_look, log.attributes))
+    reasons = {name: _reason(log, name, [part[name] for part in parts]) for name in log.attributes}
+    return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _copies(values: pl.Series, log: Log, other: str | None) -> bool:
-    return other is not None and values.dtype == pl.String and values.equals(log.events[other])
+def _reason(log: Cases, name: str, parts: list[_Seen]) -> str | None:
+    copies = parts[0].copies.intersection(*(part.copies for part in parts))
+    if name == log.resource or log.resource in copies:
+        return "the resource"
+    if log.schema[name].is_temporal():
+        return "a timestamp"
+    if "activity" in copies or name in log.reading.roles.get("activity", ()):
+        return "the activity"
+    if _names_the_variant(parts):
+        return "the case's variant"
+    distinct = pl.concat(part.distinct for part in parts).unique()
+    owners = sum(part.owners for part in parts)
+    return (
+        "an identifier"
+        if "case" in copies or _names_things(name, len(distinct), owners, _span(distinct))
+        else None
+    )
 
 
-def _names_the_variant(values: pl.Series, log: Log) -> bool:
-    """Process mining tools number each case's whole trace in their exports."""
+def _look(names: list[str], part: Log) -> dict[str, _Seen]:
+    return {name: _seen(part.events[name], part) for name in names}
+
+
+def _seen(values: pl.Series, part: Log) -> _Seen:
+    labels = _labels(values, part)
+    if not isinstance(values.dtype, pl.String | pl.Int64):
+        return _Seen(set(), pl.Series(dtype=pl.UInt64), 0, labels)
+    is_text = values.dtype == pl.String
+    others = ("case", "activity", *filter(None, [part.resource])) if is_text else ()
+    distinct = values.unique().drop_nulls()
+    return _Seen(
+        {other for other in others if values.equals(part.events[other])},
+        distinct.hash() if is_text else distinct,
+        pl.Series(part.case_of_event).filter(values.is_not_null()).n_unique(),
+        labels,
+    )
+
+
+def _labels(values: pl.Series, part: Log) -> Counter[tuple[str | None, str]] | None:
     if "variant" not in words_of(values.name):
-        return False
-    labels = values.gather(log.offsets[:-1]).cast(pl.String).alias("label")
-    groups = labels.to_frame().with_columns(trace=log.variants.of_case).group_by("label", "trace").len()
-    explained = groups.group_by("label").agg(pl.col("len").max())["len"].sum()
-    return labels.str.contains(r"^(Variant )?\d+$").all() and explained >= 0.8 * len(labels)
+        return None
+    labels = values.gather(part.offsets[:-1]).cast(pl.String)
+    if not labels.str.contains(r"^(Variant )?\d+$").all():
+        return None
+    traces = (part.variants.traces[variant] for variant in part.variants.of_case.tolist())
+    return Counter(zip(labels, traces, strict=True))
+
+
+def _names_the_variant(parts: list[_Seen]) -> bool:
+    """Process mining tools number each case's whole trace in their exports."""
+    counts = Counter[tuple[str | None, str]]()
+    for part in parts:
+        if part.labels is None:
+            return False
+        counts.update(part.labels)
+    commonest = {label: count for (label, _), count in reversed(counts.most_common())}
+    return sum(commonest.values()) >= _EXPLAINED * counts.total()

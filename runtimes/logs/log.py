@@ -1,8 +1,9 @@
 """An event log in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,13 @@ class Log(Cases):
 
     def whole(self) -> "Log":
         return self
+
+    def batches(self, size: int) -> Iterator["Log"]:
+        bounds = np.arange(0, int(self.cases["number"].to_numpy().max(initial=0)) + size + 1, size)
+        for first, last in pairwise(np.searchsorted(self.cases["number"].to_numpy(), bounds).tolist()):
+            if first < last:
+                events = self.events[int(self.offsets[first]) : int(self.offsets[last])]
+                yield replace(self, events=events, cases=self.cases[first:last], alphabet=None)
 
     @property
     def schema(self) -> pl.Schema:

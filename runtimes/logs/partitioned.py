@@ -1,6 +1,7 @@
 """An event log whose cases lie in parts, in a folder that all workers see."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,8 +14,11 @@ from numpy.typing import NDArray
 from ..workers import Workers
 from .cases import Answer, Cases
 from .log import Log
-from .spills import load, run, spill
+from .spills import load, load_slice, spill
 from .variants import Variants, merge_variants
+
+# Small groups, so that a batch of cases is read without much else.
+_GROUP_ROWS = 16_384
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Part:
             for held_out in (False, True)
             if (chosen := marks == held_out).any()
         }
-        return cls(spill(log.events, folder), spill(log.cases, folder), sides)
+        return cls(spill(log.events, folder, _GROUP_ROWS), spill(log.cases, folder, _GROUP_ROWS), sides)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,18 +57,22 @@ class PartitionedLog(Cases):
     columns: dict[str, pl.DataType]
 
     def map(self, function: Callable[[Log], Answer]) -> list[Answer]:
-        return run(self.workers, partial(_answer, function, self._template()), self.parts)
+        return self.workers.map(partial(_answer, function, self._template()), self.parts)
 
     def whole(self) -> Log:
         template = replace(self._template(), alphabet=None)
-        opened = [_open(template, part) for part in self.parts]
-        cases = pl.concat(part.cases for part in opened)
-        events = pl.concat(part.events for part in opened)
-        del opened
-        order = pl.Series(np.argsort(np.repeat(cases["number"], cases["length"]), kind="stable"))
-        # Column by column, so that there are never two copies of the log.
-        columns = [events.drop_in_place(name).rechunk().gather(order) for name in events.columns]
-        return replace(template, events=pl.DataFrame(columns), cases=cases.sort("number"))
+        return _in_order([_open(template, part) for part in self.parts])
+
+    def batches(self, size: int) -> Iterator[Log]:
+        template = replace(self._template(), alphabet=None)
+        slices: defaultdict[int, list[tuple[Part, _Slice]]] = defaultdict(list)
+        for part, found in zip(self.parts, self.workers.map(partial(_slices, size), self.parts), strict=True):
+            for batch, each in found.items():
+                slices[batch].append((part, each))
+        for batch in sorted(slices):
+            log = _in_order([_open(template, part, each) for part, each in slices[batch]])
+            if log.case_count:
+                yield log
 
     @property
     def schema(self) -> pl.Schema:
@@ -101,9 +109,45 @@ class PartitionedLog(Cases):
         return Log(**common, events=pl.DataFrame(), cases=pl.DataFrame(), alphabet=self.activities)
 
 
-def _open(template: Log, part: Part) -> Log:
-    log = replace(template, events=load(part.events), cases=load(part.cases))
-    return log.select(np.isin(log.cases["held_out"].to_numpy(), list(part.sides)))
+@dataclass(frozen=True)
+class _Slice:
+    """Some consecutive cases of a part, each as an offset and a length."""
+
+    cases: tuple[int, int]
+    events: tuple[int, int]
+
+
+def _slices(size: int, part: Part) -> dict[int, _Slice]:
+    """The part's share of each batch."""
+    length = pl.col("length")
+    rows = load(part.cases).with_row_index("row").with_columns(offset=length.cum_sum() - length)
+    batches = rows.group_by(pl.col("number") // size).agg(
+        pl.col("row").min(), pl.len(), pl.col("offset").min(), length.sum()
+    )
+    return {
+        batch: _Slice((row, cases), (offset, events)) for batch, row, cases, offset, events in batches.rows()
+    }
+
+
+def _open(template: Log, part: Part, some: _Slice | None = None) -> Log:
+    if some:
+        events, cases = load_slice(part.events, *some.events), load_slice(part.cases, *some.cases)
+    else:
+        events, cases = load(part.events), load(part.cases)
+    log = replace(template, events=events, cases=cases)
+    return log.select(np.isin(cases["held_out"].to_numpy(), list(part.sides)))
+
+
+def _in_order(parts: list[Log]) -> Log:
+    """It uses up the list, and goes column by column, so that there are never two copies of the events."""
+    cases = pl.concat(part.cases for part in parts)
+    log = replace(
+        parts[0], events=pl.concat(part.events.clone() for part in parts), cases=cases.sort("number")
+    )
+    parts.clear()
+    order = pl.Series(np.argsort(np.repeat(cases["number"], cases["length"]), kind="stable"))
+    columns = [log.events.drop_in_place(name).rechunk().gather(order) for name in log.events.columns]
+    return replace(log, events=pl.DataFrame(columns))
 
 
 def _answer(function: Callable[[Log], Answer], template: Log, part: Part) -> Answer:

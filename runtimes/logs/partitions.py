@@ -17,7 +17,7 @@ from .parts import distinct, total
 from .preparation import prepare_log
 from .read import with_metrics
 from .shuffling import read_by_case
-from .spills import fresh_path, load, run, spill
+from .spills import fresh_path, load, spill
 
 
 def read_partitioned(
@@ -51,7 +51,7 @@ def _read(
         activities = tuple(distinct(parts, "activity"))
         marks = number_cases(parts, draft)
         items = [(path, spill(each, folder)) for path, each in zip(parts.paths, marks, strict=True)]
-        done = run(workers, partial(_complete, draft, activities, folder, scratch), items)
+        done = workers.map(partial(_complete, draft, activities, folder, scratch), items)
         variants = pl.concat(load(each.traces) for each in done).n_unique()
     finally:
         # These are the rows as the files have them, private columns included.

@@ -11,11 +11,12 @@ import polars as pl
 
 from ..models.log_options import LogOptions, LogReading
 from ..workers import Workers
+from .frames import PARQUET_SUFFIXES, parquet_height
 from .joining import Fitting, join
 from .raw import Raw
 from .roles import find_roles
 from .sources import read_file, require_files
-from .spills import Spilled, load, run, spill
+from .spills import Spilled, load, load_slice, spill
 from .text import as_text
 
 # A worker needs several times a part's size to type it and to learn from it.
@@ -40,8 +41,10 @@ def read_by_case(
     pattern: str | Path, options: LogOptions, earlier: LogReading | None, workers: Workers, folder: Path
 ) -> tuple[Raw, Spilled]:
     """Within a part, the rows keep their order."""
-    named = [(path.absolute(), str(path)) for path in require_files(pattern)]
-    files = run(workers, partial(_read, options, folder), named)
+    named = [
+        (path.absolute(), str(path), rows) for path in require_files(pattern) for rows in _stretches(path)
+    ]
+    files = workers.map(partial(_read, options, folder), named)
     heights = [file.height for file in files]
     raw, fittings = join(
         [replace(file.raw, frame=pl.DataFrame(schema=file.schema)) for file in files], heights
@@ -50,7 +53,7 @@ def read_by_case(
     size = sum(file.size for file in files) + _CELL_BYTES * sum(heights) * raw.frame.width
     count = math.ceil(max(sum(heights) / PART_ROWS, size / PART_BYTES))
     filled = [(file.path, fitting) for file, fitting in zip(files, fittings, strict=True) if file.height]
-    dealt = run(workers, partial(_deal, case, count, folder), filled)
+    dealt = workers.map(partial(_deal, case, count, folder), filled)
     for file in files:
         file.path.unlink()
     hands = [
@@ -61,14 +64,22 @@ def read_by_case(
         ]
         for part in range(count)
     ]
-    paths = run(workers, partial(_gather, folder), [hand for hand in hands if hand])
+    paths = workers.map(partial(_gather, folder), [hand for hand in hands if hand])
     for path, _ in dealt:
         path.unlink()
     return raw, Spilled(workers, folder, paths, raw.frame)
 
 
-def _read(options: LogOptions, folder: Path, named: tuple[Path, str]) -> _File:
-    raw = read_file(*named, options)
+def _stretches(path: Path) -> list[range | None]:
+    """A large Parquet file is read as several. A file of any other kind is read by one worker."""
+    height = parquet_height(path) if path.suffix.lower() in PARQUET_SUFFIXES else 0
+    step = 2 * PART_ROWS
+    return [range(first, first + step) for first in range(0, height, step)] if height > step else [None]
+
+
+def _read(options: LogOptions, folder: Path, named: tuple[Path, str, range | None]) -> _File:
+    path, name, stretch = named
+    raw = read_file(path, name, options, stretch)
     rows, raw.frame = raw.frame, pl.DataFrame()
     return _File(raw, dict(rows.schema), spill(rows, folder), rows.height, int(rows.estimated_size()))
 
@@ -88,8 +99,4 @@ def _deal(case: str, count: int, folder: Path, file: tuple[Path, Fitting]) -> tu
 
 
 def _gather(folder: Path, slices: list[tuple[Path, int, int]]) -> Path:
-    pieces = [
-        pl.scan_parquet(path, glob=False, hive_partitioning=False).slice(offset, length).collect()
-        for path, offset, length in slices
-    ]
-    return spill(pl.concat(pieces, rechunk=True), folder)
+    return spill(pl.concat([load_slice(*each) for each in slices], rechunk=True), folder)

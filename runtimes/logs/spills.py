@@ -1,18 +1,17 @@
 """Parts of a table that lie in a scratch folder, and are worked on by workers."""
 
+import io
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
-from ..errors import UserError
-from ..workers import Workers
+from ..workers import ClusterError, Workers
 
-Item = TypeVar("Item")
 T = TypeVar("T")
 
 
@@ -23,8 +22,13 @@ def fresh_path(folder: Path) -> Path:
 
 def spill(frame: pl.DataFrame, folder: Path, group_rows: int | None = None) -> Path:
     path = fresh_path(folder)
-    with path.open("wb") as file:
-        frame.write_parquet(file, compression="lz4", statistics=False, row_group_size=group_rows)
+    # Polars would turn a full disk into an error of its own.
+    content = io.BytesIO()
+    frame.write_parquet(content, compression="lz4", statistics=False, row_group_size=group_rows)
+    try:
+        path.write_bytes(content.getbuffer())
+    except OSError as failure:
+        raise ClusterError(f"cannot write in `{folder}`: {failure.strerror}") from None
     return path
 
 
@@ -32,31 +36,8 @@ def load(path: Path) -> pl.DataFrame:
     return pl.read_parquet(path, glob=False, hive_partitioning=False).rechunk()
 
 
-@dataclass(frozen=True)
-class _Failure:
-    """An error as plain data: pickle cannot rebuild an exception that has its own constructor."""
-
-    kind: type[UserError]
-    attributes: dict[str, Any]
-
-
-def run(workers: Workers, function: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
-    """If several items fail, it raises the first one's error, whichever worker was quickest."""
-    answers: list[T] = []
-    for answer in workers.map(partial(_attempt, function), items):
-        if isinstance(answer, _Failure):
-            error = answer.kind.__new__(answer.kind, answer.attributes["message"])
-            vars(error).update(answer.attributes)
-            raise error
-        answers.append(answer)
-    return answers
-
-
-def _attempt(function: Callable[[Item], T], item: Item) -> T | _Failure:
-    try:
-        return function(item)
-    except UserError as error:
-        return _Failure(type(error), vars(error))
+def load_slice(path: Path, offset: int, length: int) -> pl.DataFrame:
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False).slice(offset, length).collect()
 
 
 @dataclass
@@ -69,7 +50,7 @@ class Spilled:
     layout: pl.DataFrame
 
     def ask(self, question: Callable[[pl.DataFrame], T]) -> list[T]:
-        return run(self.workers, partial(_ask, question), self.paths)
+        return self.workers.map(partial(_ask, question), self.paths)
 
     def ask_tables(self, question: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for path in self.ask(partial(_spilled_answer, question, self.folder)):

@@ -1,10 +1,12 @@
 """Sample data, and options written as in a spec."""
 
+import pickle
 from pathlib import Path
 
 from polars.testing import assert_frame_equal
 
 from caseloom.compiler.checks import check_spec
+from caseloom.runtimes.workers import attempt
 
 CLAIMS = """\
 Case ID,Activity,Timestamp,Resource,amount,region,verdict,vip
@@ -53,3 +55,20 @@ def assert_same_log(actual, expected):
     assert_frame_equal(actual.cases, expected.cases)
     for name in ("metrics", "notes", "reading", "evaluator", "resource", "known", "derived"):
         assert getattr(actual, name) == getattr(expected, name), name
+
+
+class InProcess:
+    """Workers that send everything through pickle as a cluster would, and work backwards."""
+
+    def __init__(self, runs=1):
+        self.runs = runs
+        self.largest_answer = 0
+
+    def map(self, function, items):
+        answers = []
+        for item in reversed(items):
+            for _ in range(self.runs):
+                answer = pickle.dumps(attempt(*pickle.loads(pickle.dumps((function, item)))))
+            self.largest_answer = max(self.largest_answer, len(answer))
+            answers.append(pickle.loads(answer))
+        return [outcome.result() for outcome in reversed(answers)]

@@ -1,33 +1,17 @@
-import pickle
 import random
 from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
+from caseloom.compiler.exporters import logs as writers
 from caseloom.runtimes.errors import UserError
-from caseloom.runtimes.logs import read_log, reread_log, shuffling
+from caseloom.runtimes.logs import read_log, reread_log, shuffling, tabulate_cases
+from caseloom.runtimes.logs.identifiers import unlearnable
 from caseloom.runtimes.logs.partitions import read_partitioned, reread_partitioned
 from caseloom.runtimes.notes import collected
-from tests.runtimes.logs.support import assert_same_log, options_of
-
-
-class InProcess:
-    """Sends everything through pickle as a cluster would, and works backwards."""
-
-    def __init__(self, runs=1):
-        self.runs = runs
-        self.largest_answer = 0
-
-    def map(self, function, items):
-        answers = []
-        for item in reversed(items):
-            for _ in range(self.runs):
-                sent_function, sent_item = pickle.loads(pickle.dumps((function, item)))
-                answer = pickle.dumps(sent_function(sent_item))
-            self.largest_answer = max(self.largest_answer, len(answer))
-            answers.append(pickle.loads(answer))
-        return answers[::-1]
+from tests.runtimes.logs.support import InProcess, assert_same_log, options_of
 
 
 @pytest.fixture(autouse=True)
@@ -183,3 +167,75 @@ def test_errors_are_the_same_and_leave_nothing_behind(tmp_path, entries, blank):
         read_partitioned(pattern, options, InProcess(), tmp_path / "scratch")
     assert vars(partitioned.value) == vars(whole.value)
     assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_a_large_parquet_file_is_read_in_stretches(tmp_path, monkeypatch):
+    monkeypatch.setattr(shuffling, "PART_ROWS", 90)
+    frame, path = rows_of().with_columns(nested=[1]), tmp_path / "log.parquet"
+    frame.write_parquet(path, row_group_size=50)
+    assert len(shuffling._stretches(path)) > 1
+    log = read_partitioned(path, options_of(""), InProcess(), tmp_path / "scratch")
+    assert_same_log(log.whole(), read_log(path))
+    frame.with_columns(pl.when(pl.int_range(pl.len()) != 299).then("Case")).write_parquet(path)
+    with pytest.raises(UserError, match=r"log\.parquet:300: this row has no case"):
+        read_partitioned(path, options_of(""), InProcess(), tmp_path / "scratch")
+
+
+@pytest.fixture
+def both(tmp_path):
+    """One log in parts and whole."""
+    frame = rows_of().with_columns(
+        ticket="t" + pl.col("Case"),
+        serial=pl.col("Case").str.slice(1),
+        step=pl.col("Activity"),
+    )
+    pattern, options = write_files(frame, tmp_path), options_of("holdout: random(30%)")
+    return read_partitioned(pattern, options, InProcess(), tmp_path / "scratch"), read_log(pattern, options)
+
+
+def test_exports_have_the_same_bytes(both, tmp_path, monkeypatch):
+    for form in ("csv", "xes", "parquet"):
+        write = getattr(writers, f"write_{form}")
+        write(both[1], "log", tmp_path / "one batch")
+        with monkeypatch.context() as patch:
+            patch.setattr(writers, "_BATCH_EVENTS", 70)
+            for log, folder in zip(both, ("parts", "whole"), strict=True):
+                write(log, "log", tmp_path / folder)
+        parts, whole, one = (tmp_path / each / f"log.{form}" for each in ("parts", "whole", "one batch"))
+        assert parts.read_bytes() == whole.read_bytes()
+        if form == "parquet":
+            assert_frame_equal(pl.read_parquet(parts), pl.read_parquet(one))
+        else:
+            assert parts.read_bytes() == one.read_bytes()
+
+
+def test_batches_of_the_held_out_cases(both):
+    for split, plain in zip(*(log.scoring.batches(2) for log in both), strict=True):
+        assert_same_log(split, plain)
+    assert sum(batch.case_count for batch in both[0].scoring.batches(2)) == both[1].scoring.case_count
+
+
+def test_case_tables_are_the_same(both):
+    derive = """derive: { a: has("Ask") and amount > 5, b: concat(latest(rare), "!"), c: hour(first(due)),
+        d: latest(if(amount > 5, 1, 0)), e: latest(if(amount > 5, true, false)) }"""
+    for entries in (
+        f"at: end, {derive}",
+        f'at: before("Check"), {derive}',
+        'at: start, where: region != "r1"',
+    ):
+        split, plain = (tabulate_cases(log, options_of(entries, "dataset", "cases")) for log in both)
+        assert_frame_equal(split.rows, plain.rows)
+        assert (split.notes, list(split.held_out)) == (plain.notes, list(plain.held_out))
+        assert "d" not in split.columns or split.rows.select("d", "e").dtypes == [pl.Int64, pl.Boolean]
+
+
+def test_the_same_attributes_are_unlearnable(both):
+    split, plain = map(unlearnable, both)
+    assert split == plain
+    assert [split.get(name) for name in ("ticket", "serial", "step", "due", "region")] == [
+        "an identifier",
+        "an identifier",
+        "the activity",
+        "a timestamp",
+        None,
+    ]
