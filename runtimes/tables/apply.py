@@ -19,7 +19,8 @@ from .outcomes import outputs_of
 def apply_tables(chain: TableChain, data: Source) -> pl.DataFrame:
     """The rows stay as they are written. Only the columns that the tables read are given a type."""
     raw = read_raw(data, DatasetOptions())
-    rows, inputs = raw.frame[raw.columns], _typed_inputs(raw, chain.inputs)
+    rows = raw.frame[raw.columns]
+    inputs = _typed_inputs(raw, rows, chain.inputs)
     for note in raw.notes:
         remark(note)
     results: dict[str, dict[str, pl.Series]] = {}
@@ -33,7 +34,7 @@ def apply_tables(chain: TableChain, data: Source) -> pl.DataFrame:
     return rows
 
 
-def _typed_inputs(raw: Raw, types: dict[str, ValueType]) -> dict[str, pl.Series]:
+def _typed_inputs(raw: Raw, rows: pl.DataFrame, types: dict[str, ValueType]) -> dict[str, pl.Series]:
     headers = {name: header for name in types if (header := match_name(name, raw.columns))}
     if types and not headers:
         raise DataError(
@@ -42,11 +43,9 @@ def _typed_inputs(raw: Raw, types: dict[str, ValueType]) -> dict[str, pl.Series]
     if absent := [name for name in types if name not in headers]:
         remark(f"the data has no {listing(absent)}, so the table takes every value there as missing")
     typing = _typing(raw, {header: types[name] for name, header in headers.items() if types[name] != "text"})
-    columns = {
-        name: pl.repeat(None, raw.frame.height, dtype=DTYPES[types[name]], eager=True) for name in absent
-    }
+    columns = {name: pl.repeat(None, rows.height, dtype=DTYPES[types[name]], eager=True) for name in absent}
     for name, header in headers.items():
-        values = raw.frame[header]
+        values = rows[header]
         columns[name] = (
             values if types[name] == "text" else typing.conversions[header].columns(values, name, None)[0]
         )

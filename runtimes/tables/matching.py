@@ -42,7 +42,7 @@ def hits_of(table: Table, inputs: Mapping[str, pl.Series], height: int) -> Itera
         classify = _by_range if value_type in ("number", "date") else _by_value
         lookups.append(classify(inputs[name], cells, value_type))
     step = max(1, _WORDS_AT_ONCE // everything.shape[1])
-    for first in range(0, max(height, 1), step):
+    for first in range(0, height, step):
         hits = np.repeat(everything, min(step, height - first), axis=0)
         for codes, accepted in lookups:
             hits &= accepted.take(codes[first : first + step], axis=0)

@@ -1,16 +1,18 @@
 """Works out the values for which a parsed condition holds."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from ...errors import LimitError
 from ..base import Scalar
 from ..cells import Box, Cell, Interval, Ranges, ValueType, is_empty, just, only_missing
 from ..conditions import spelled_value
-from ..regions import MAX_ROWS, joined, meet
+from ..regions import joined, meet
 from .elements import UnreadableError, quoted
 from .formulas import Comparison, Condition, Formula
 from .tokens import Constant, seconds_of
 
+MAX_CHOICE_ROWS = 2000
 _NOUNS: dict[ValueType, str] = {
     "number": "a number",
     "boolean": "a boolean",
@@ -44,19 +46,24 @@ def boxes_of(condition: Condition, types: Mapping[str, ValueType]) -> list[Box]:
             return where(formula.parts[0], not is_true)
         parts = [where(part, is_true) for part in formula.parts]
         if (formula.word == "or") == is_true:
-            return joined([box for part in parts for box in part])
+            return _joined(box for part in parts for box in part)
         boxes = [Box()]
         for part in parts:
-            require_few(len(boxes) * len(part))
-            boxes = joined([both for a in boxes for b in part if (both := meet(a, b)) is not None])
+            boxes = _joined(both for a in boxes for b in part if (both := meet(a, b)) is not None)
         return boxes
 
     return where(condition.formula, True)
 
 
+def _joined(boxes: Iterable[Box]) -> list[Box]:
+    few = list(islice(boxes, MAX_CHOICE_ROWS + 1))
+    require_few(len(few))
+    return joined(few)
+
+
 def require_few(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise LimitError(f"as a table, the conditions take more than {MAX_ROWS:,} rows")
+    if rows > MAX_CHOICE_ROWS:
+        raise LimitError(f"as a table, the conditions take more than {MAX_CHOICE_ROWS:,} rows")
 
 
 def _cell(comparison: Comparison, value_type: ValueType, is_true: bool, is_feel: bool) -> Cell:
