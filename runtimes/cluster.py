@@ -4,11 +4,13 @@ import asyncio
 import logging
 import os
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
@@ -30,33 +32,42 @@ _PACKAGES = ("caseloom", "polars")
 
 # This process's open connections, by the scratch folder that each has to itself.
 _clients: dict[Path, Any] = {}
+_step_client: ContextVar[Any] = ContextVar("step_client", default=None)
+# Learners seed libraries that have one state for the whole process.
+_one_step = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """The `Workers` that `connect` gives.
-
-    Sent to a task, it makes its calls one by one inside that task: tasks that wait for tasks can deadlock.
-    So a step that should be spread over a partitioned log is best called from the process that connected.
-    """
+    """The `Workers` that `connect` gives. It can be sent to a step, and comes back in a step's result."""
 
     address: str
     # An empty folder that all workers see. It goes, with all that is in it, when the connection is closed.
     scratch: Path
 
     def map(self, function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
-        return [outcome.result() for outcome in self.attempt(function, items)]
+        return [outcome.result() for outcome in self._outcomes(_run, function, items)]
 
-    def attempt(self, function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Outcome[Answer]]:
-        """Runs independent calls side by side, each to its end, whichever of them has a `UserError`."""
+    def attempt(self, step: Callable[[Item], Answer], items: Sequence[Item]) -> list[Outcome[Answer]]:
+        """Runs independent steps as tasks, each to its end, whichever of them has a `UserError`.
+
+        A step may call `map`, which spreads its work over all workers.
+        """
+        return self._outcomes(_run_step, step, items)
+
+    def _outcomes(
+        self, run: Callable[[bytes, bytes], bytes], function: Callable[[Item], Answer], items: Sequence[Item]
+    ) -> list[Outcome[Answer]]:
         if not self.scratch.is_dir():
             raise ClusterError(f"the cluster is closed, or its folder `{self.scratch}` is out of reach")
-        if (client := _clients.get(self.scratch)) is None:
+        client = _clients.get(self.scratch) or (_step_client.get() if run is _run else None)
+        if client is None:
+            # Any other task that waited for tasks could hold the very thread that they need.
             return [attempt(function, item) for item in items]
         # As bytes, calls are not searched for tasks, and the scheduler imports nothing of theirs.
         sent = _codec().dumps(function)
         with _explained(self.address):
-            futures = client.map(_run, [_codec().dumps(item) for item in items], sent=sent, pure=False)
+            futures = client.map(run, [_codec().dumps(item) for item in items], sent=sent, pure=False)
             try:
                 _await(client, futures, self.address)
                 return [_codec().loads(answer) for answer in client.gather(futures)]
@@ -67,6 +78,16 @@ class Cluster:
 
 def _run(item: bytes, sent: bytes) -> bytes:
     return _codec().dumps(attempt(_codec().loads(sent), _codec().loads(item)))
+
+
+def _run_step(item: bytes, sent: bytes) -> bytes:
+    """It leaves the worker's pool of threads, which stays free for the parts of logs."""
+    with _dask().worker_client() as client, _one_step:
+        token = _step_client.set(client)
+        try:
+            return _run(item, sent)
+        finally:
+            _step_client.reset(token)
 
 
 @contextmanager

@@ -98,11 +98,14 @@ def test_errors_and_remarks_come_back_in_order(cluster):
         cluster.map(partial(divmod, 1), [0])
 
 
-def test_tasks_may_use_a_partitioned_log(cluster, pattern):
+def test_more_steps_than_workers_may_spread_their_work(cluster, pattern, tmp_path):
     log, whole = read_partitioned(pattern, options_of(""), cluster, cluster.scratch), read_log(pattern)
-    for counts, training in cluster.map(variants_of, [log] * 3):
+    for outcome in cluster.attempt(variants_of, [log] * 3):
+        counts, training = outcome.result()
         assert counts == whole.variants.counts
         assert training.variants.counts == whole.training.variants.counts
+    (outcome,) = cluster.attempt(partial(cluster.map, partial(meet, tmp_path)), [["a", "b"]])
+    assert len(set(outcome.result())) == 2
 
 
 def test_a_killed_worker_changes_nothing(running, cluster, pattern, tmp_path):
@@ -112,6 +115,12 @@ def test_a_killed_worker_changes_nothing(running, cluster, pattern, tmp_path):
     assert_same_log(log.whole(), read_log(pattern))
     running.add_worker()
     running.await_workers()
+
+
+def test_a_step_whose_worker_is_killed_runs_again(running, cluster, tmp_path):
+    step = partial(die_once, tmp_path / "killed", partial(cluster.map, abs))
+    assert [outcome.result() for outcome in cluster.attempt(step, [[-1, -2], [-3]])] == [[1, 2], [3]]
+    assert (tmp_path / "killed").exists()
 
 
 def test_a_worker_with_another_version_is_refused(running, tmp_path, monkeypatch):
@@ -157,6 +166,7 @@ def test_a_local_cluster(tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(clusters, "_MAX_LOCAL_WORKERS", 1)
     with connect("local", tmp_path) as cluster:
         assert cluster.map(partial(cluster.map, abs), [[-1, -2], [-3]]) == [[1, 2], [3]]
+        assert cluster.attempt(partial(cluster.map, abs), [[-1, -2]])[0].result() == [1, 2]
     assert capfd.readouterr() == ("", "")
     with pytest.raises(ClusterError, match="closed"):
         cluster.map(abs, [1])
