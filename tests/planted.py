@@ -48,7 +48,7 @@ def _case(dice, with_chance):
     return events
 
 
-# The conditions for each branch, on the values that occur.
+# The true choices, each with its branches.
 STRUCTURE = {
     "after File": {"Post", "Email"},
     "after Email or Post": {"Quick check", "Full check", "Assign"},

@@ -31,18 +31,20 @@ class Enrichment:
     def at(self, case: Indices, position: Indices, names: Iterable[str]) -> dict[str, pl.Series]:
         """Dates become seconds, as in a table's cells."""
         states = States(self.log, case, position)
-        for_attributes = States(self.log, case, np.maximum(position, 1)) if self.sees_first_event else states
-        return {name: self._values(name, states, for_attributes).alias(name) for name in names}
+        after_first = States(self.log, case, np.maximum(position, 1))
+        return {name: self._values(name, states, after_first).alias(name) for name in names}
 
     @cached_property
     def _nodes(self) -> Indices:
         return prefix_nodes(self.log, self.prefixes)
 
-    def _values(self, name: str, states: States, for_attributes: States) -> pl.Series:
+    def _values(self, name: str, states: States, after_first: States) -> pl.Series:
         variable = self.variables[name]
         match variable.source:
             case "attribute" | "derived":
-                return _attribute(for_attributes, name, variable.type)
+                # A log has no row for the start of a case, so an input stands on its first event.
+                is_early = self.sees_first_event or (variable.at_start and not variable.set_by)
+                return _attribute(after_first if is_early else states, name, variable.type)
             case "count":
                 return pl.Series(states.count(variable.activity or ""))
             case "predecessor":

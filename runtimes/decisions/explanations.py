@@ -37,18 +37,28 @@ def explained(
         ],
         _ABOUT_RULES,
     )
-    types = {name: found for table in tables for name, found in table.inputs.items()}
+    return with_facts(about_rules[rule], tables, rule, inputs, model)
+
+
+def with_facts(
+    rows: pl.DataFrame,
+    tables: Sequence[Table],
+    rule: Indices,
+    inputs: Mapping[str, pl.Series],
+    model: ProcessModel | None = None,
+) -> pl.DataFrame:
+    """Ends each row's `reason` with the values that its rule read."""
+    boxes = [each.when for table in tables for each in table.rules]
+    types: dict[str, ValueType] = {name: found for table in tables for name, found in table.inputs.items()}
     facts = [
-        pl.when(pl.Series([name in each.when for _, _, each in rules]).gather(rule)).then(
-            _fact(values, types[name])
-        )
+        pl.when(pl.Series([name in box for box in boxes]).gather(rule)).then(_fact(values, types[name]))
         for name, values in inputs.items()
         if not model or model.variables[name].source != "prefix"
     ]
     if not facts:
-        return about_rules[rule]
+        return rows
     here = " Here " + pl.concat_str(facts, separator=", ", ignore_nulls=True).replace("", None) + "."
-    return about_rules[rule].with_columns(reason=pl.concat_str("reason", here, ignore_nulls=True))
+    return rows.with_columns(reason=pl.concat_str("reason", here, ignore_nulls=True))
 
 
 def _why(rule: Rule, table: Table, model: ProcessModel | None) -> str:

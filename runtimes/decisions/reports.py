@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from ..models.conditions import condition_of
+from ..models.audit_options import AuditOptions
+from ..models.conditions import condition_of, named_prefixes
 from ..models.processes import ProcessModel
 from ..models.tables import Table
 from .tallies import Tally
 
-# A rule that few cases come under, or that is seldom right, has at least this anomaly.
-RARE_ANOMALY = 0.9
 _RULES = {
     "table": pl.String,
     "rule": pl.Int64,
@@ -42,6 +41,20 @@ def rules_frame(tables: Iterable[Table], model: ProcessModel | None = None) -> p
         for row, rule in enumerate(table.rules)
     ]
     return pl.DataFrame(rows, _RULES)
+
+
+def prefixes_frame(model: ProcessModel) -> pl.DataFrame:
+    """In full, the prefixes that each rule names, with the numbers that stand for them in exports."""
+    rows = [
+        (table.name, table.number_of(row), "not in" if negated else "in", number, " > ".join(trace))
+        for table in tables_of(model)
+        for row, rule in enumerate(table.rules)
+        for name, cell in rule.when.items()
+        if model.variables[name].source == "prefix"
+        for named, negated in [named_prefixes(cell, model)]
+        for number, trace in named.items()
+    ]
+    return pl.DataFrame(rows, ["table", "rule", "test", "number", "prefix"], orient="row")
 
 
 def outcomes_of(model: ProcessModel, tally: Tally) -> pl.DataFrame:
@@ -84,7 +97,9 @@ def report_frames(model: ProcessModel, tally: Tally, outcomes: pl.DataFrame) -> 
         )
 
     rare = tally.examples.join(
-        _about_rules(model).filter(pl.col("anomaly") >= RARE_ANOMALY), list(_RULE_KEY), maintain_order="left"
+        _about_rules(model).filter(pl.col("anomaly") > AuditOptions.model_fields["rare"].default),
+        list(_RULE_KEY),
+        maintain_order="left",
     )
     return {
         "by_predecessor.csv": shares("predecessor", "predecessor").drop("accuracy"),

@@ -12,7 +12,7 @@ from ..nets import Process
 from ..results import Result
 from ..storage import store
 from .apply import DecisionModel, OutcomeModel
-from .reports import rules_frame, tables_of
+from .reports import prefixes_frame, rules_frame, tables_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +24,8 @@ class Routing(Process):
     def save(self, folder: Path) -> None:
         store(folder, "decisions", self.stored)
         write_report(rules_frame(tables_of(self.model), self.model), folder / "rules.csv")
+        if (prefixes := prefixes_frame(self.model)).height:
+            write_report(prefixes, folder / "prefixes.csv")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -61,7 +61,10 @@ class Learner:
         self._cells = (self.codes + self.finder.starts) * class_count + self.classes[:, None]
 
     def learn(self, max_leaves: int, bar: float | None = None) -> Tree:
-        """The smallest tree that scores within `bar`: by default, two standard errors from the best."""
+        """The smallest tree that is as good as the best, to within two standard errors.
+
+        That goes by the cross-validated Brier score, for which `bar` may set the limit, and by accuracy.
+        """
         losses = np.zeros((max_leaves, len(self.weights)))
         hits = np.zeros(losses.shape, np.bool_)
         for fold in np.unique(self.folds) if np.ptp(self.folds) else ():
@@ -76,7 +79,10 @@ class Learner:
         best = scores.argmin()
         error = np.sqrt(((losses[best] - scores[best]) ** 2 * self.weights).sum()) / total
         bar = float(scores[best] + STANDARD_ERRORS * error + 1e-12) if bar is None else bar
-        size = int(np.argmax(scores <= bar))
+        # Where the best tree and a smaller one disagree, the best must not be right clearly more often.
+        wins, defeats = (each @ self.weights for each in (hits[best] & ~hits, ~hits[best] & hits))
+        is_as_good = (scores <= bar) & (wins - defeats <= STANDARD_ERRORS * np.sqrt(wins + defeats))
+        size = int(is_as_good.argmax())
         everything = np.ones(len(self.weights), np.bool_)
         *_, (nodes, _) = self._grow(everything, ~everything, size + 1)
         leaves = [

@@ -4,14 +4,16 @@ import json
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import takewhile
 
 from .base import Scalar
-from .cells import Box, Cell, Interval, Ranges, Values, ValueType
+from .cells import Box, Cell, Interval, Ranges, ValueType, just
 from .processes import OUTSIDE, ProcessModel
 from .tables import Rule, Table
 
 _KEYWORDS = ("and", "or", "not", "in", "is", "null", "true", "false", "none", "by", "when")
 ALWAYS = "always"
+_LISTED = 3
 
 
 def plain_number(number: float) -> str:
@@ -48,7 +50,10 @@ def spelled_box(box: Box, types: dict[str, ValueType], model: ProcessModel | Non
         variable = model.variables.get(name) if model else None
         subject = name if variable and variable.source == "count" else spelled_name(name)
         if model and variable and variable.source == "prefix":
-            cell = _prefixes(cell, model)
+            tests.append([_prefix_test(subject, *named_prefixes(cell, model))])
+            continue
+        if variable and variable.source == "count":
+            cell = _never_or(cell)
         is_never_null = variable is not None and variable.initial is not None
         tests.append(_alternatives(subject, cell, types[name], mention_null=not is_never_null))
     brackets = "({})" if len(tests) > 1 else "{}"
@@ -58,10 +63,36 @@ def spelled_box(box: Box, types: dict[str, ValueType], model: ProcessModel | Non
     )
 
 
-def _prefixes(cell: Cell, model: ProcessModel) -> Values:
+def named_prefixes(cell: Cell, model: ProcessModel) -> tuple[dict[int, list[str]], bool]:
+    """The prefixes that a cell names, by their numbers, and whether it takes all others instead."""
     negated = cell.accepts(OUTSIDE)
-    nodes = [node for node in (0, *model.prefixes) if cell.accepts(node) != negated]
-    return Values(tuple(" > ".join(model.prefix(node)) for node in nodes), negated)
+    return {
+        node: model.prefix(node) for node in (0, *model.prefixes) if cell.accepts(node) != negated
+    }, negated
+
+
+def _prefix_test(subject: str, named: dict[int, list[str]], negated: bool) -> str:
+    """Several prefixes are one pattern, with what they share written once: "A > (B > C | C > B) > D"."""
+    traces = sorted(named.values(), key=lambda trace: (len(trace), trace))
+    if not traces:
+        return json.dumps(negated)
+    stem = _shared_start(traces)
+    tail = _shared_start([trace[len(stem) :][::-1] for trace in traces])[::-1]
+    middles = [" > ".join(trace[len(stem) : len(trace) - len(tail)]) or "-" for trace in traces]
+    if len(middles) > _LISTED + 1:
+        middles[_LISTED:] = [f"{len(middles) - _LISTED} more"]
+    steps = [*stem, f"({' | '.join(middles)})", *tail] if len(traces) > 1 else stem
+    return f"{subject} {'!=' if negated else '=='} {spelled_value(' > '.join(steps))}"
+
+
+def _shared_start(traces: list[list[str]]) -> list[str]:
+    return [steps[0] for steps in takewhile(lambda steps: len(set(steps)) == 1, zip(*traces, strict=False))]
+
+
+def _never_or(cell: Cell) -> Cell:
+    """A count that is at most 0 is 0."""
+    is_never = isinstance(cell, Ranges) and cell.intervals == (Interval(high=0, has_high=True),)
+    return just(0, "number") if is_never else cell
 
 
 def _alternatives(subject: str, cell: Cell, value_type: ValueType, *, mention_null: bool) -> list[str]:
