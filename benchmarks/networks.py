@@ -1,16 +1,20 @@
 """Measures `network` against known graphs, pyAgrum and pgmpy.
 
-python -m benchmarks.networks recovery | fresh | speed [NETWORK...] | em
+python -m benchmarks.networks PART, which is one of:
+recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, command
 """
 
 import multiprocessing
+import os
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from benchmarks.timing import SHARED, best_of, print_table
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.runtimes.models.network_options import NetworkOptions
 from caseloom.runtimes.networks import learn_network, read_network
 from caseloom.runtimes.networks.parameters import fit_tables, log_likelihood
@@ -20,14 +24,22 @@ from tests.runtimes.networks.support import all_rows, distance, random_network, 
 DATA = SHARED / "data" / "networks"
 NETWORKS = ("alarm", "insurance", "hepar2", "win95pts", "andes")
 THREADS = 2
+SETTINGS = {
+    "default": {},
+    "`refine: false`": {"refine": False},
+    "`modified_aic`": {"score": "modified_aic"},
+    "`hill_climb`": {"search": "hill_climb"},
+}
+PEERS = {"pyAgrum climb": "hill_climb", "tabu": "tabu", "MIIC": "miic"}
 
 
 def truth(name):
     return read_network(DATA / f"{name}.bif.gz")
 
 
-def distances(dataset, network, *settings):
-    return [distance(learn_network(dataset, NetworkOptions(**each)).model.arcs, network) for each in settings]
+def distances(dataset, network):
+    learned = (learn_network(dataset, NetworkOptions(**each)) for each in SETTINGS.values())
+    return [distance(each.model.arcs, network) for each in learned]
 
 
 def with_sums(rows):
@@ -35,38 +47,52 @@ def with_sums(rows):
 
 
 def recovery(*names):
-    settings = {}, {"refine": False}, {"score": "modified_aic"}, {"search": "hill_climb"}
     rows = [
-        [name, *distances(all_rows(DATA / f"{name}_sample.csv.gz"), truth(name), *settings)]
+        [name, *distances(all_rows(DATA / f"{name}_sample.csv.gz"), truth(name))]
         for name in names or NETWORKS
     ]
-    headers = ["Network", "default", "`refine: false`", "`score: modified_aic`", "`search: hill_climb`"]
-    print_table(headers, with_sums(rows))
+    print_table(["Network", *SETTINGS], with_sums(rows))
 
 
-def fresh():
-    """New samples and random networks. pyAgrum's MIIC takes minutes on `andes`, so it sits that one out."""
-    cases = {name: (truth(name), 20_000) for name in NETWORKS}
-    for count, size in ((20, 500), (40, 5_000), (60, 20_000)):
-        for seed in (1, 2):
-            cases[f"random, {count} variables, seed {seed}"] = random_network(count + seed, count, 3, 4), size
+def fresh(seed=1):
+    """New samples of the same networks. pyAgrum takes minutes on `andes`, so it sits that one out."""
+    rows = [
+        [name, *against_pyagrum(truth(name), 20_000, int(seed), with_peer=name != "andes")]
+        for name in NETWORKS
+    ]
+    print_table(["Network", *SETTINGS, *PEERS], rows)
+
+
+def random(seed=1):
+    """Each row sums over three random networks."""
     rows = []
-    for name, (network, size) in cases.items():
-        frame = sample(network, size, seed=2024)
-        peers = ["-"] * 3
-        if name != "andes":
-            peers = [
-                distance(agrum_arcs(frame, method), network) for method in ("hill_climb", "tabu", "miic")
-            ]
-        rows.append([name, size, *distances(all_rows(frame), network, {}, {"refine": False}), *peers])
-    print_table(["Network", "Rows", "default", "`refine: false`", "pyAgrum climb", "tabu", "MIIC"], rows)
+    for count, size in ((11, 46), (20, 500), (40, 5_000), (60, 20_000)):
+        seeds = [[int(seed), count, number] for number in range(3)]
+        found = [against_pyagrum(random_network(each, count, 3, 4), size, each) for each in seeds]
+        rows.append([f"{count} variables, {size:,} rows", *np.sum(found, axis=0)])
+    print_table(["Networks", *SETTINGS, *PEERS], with_sums(rows))
 
 
-def agrum_learner(frame, method):
+def gaps():
+    """Cells go missing at random from 5,000 new rows."""
+    shares, rows = (0, 0.1, 0.3, 0.5), []
+    for name in ("alarm", "insurance"):
+        learned = (learn_network(all_rows(sample(truth(name), 5_000, 3, share))) for share in shares)
+        rows.append([name, *(distance(each.model.arcs, truth(name)) for each in learned)])
+    print_table(["Network", *(f"{share:.0%} gaps" for share in shares)], rows)
+
+
+def against_pyagrum(network, size, seed, with_peer=True):
+    frame = sample(network, size, seed)
+    peers = [distance(agrum_arcs(frame, each), network) if with_peer else "-" for each in PEERS.values()]
+    return [*distances(all_rows(frame), network), *peers]
+
+
+def agrum_learner(frame, method, threads=THREADS):
     import pyagrum
 
     learner = pyagrum.BNLearner(frame.to_pandas())
-    learner.setNumberOfThreads(THREADS)
+    learner.setNumberOfThreads(threads)
     if method == "miic":
         learner.useMIIC()
     else:
@@ -76,7 +102,7 @@ def agrum_learner(frame, method):
 
 
 def agrum_arcs(frame, method):
-    learner = agrum_learner(frame, method)
+    learner = agrum_learner(frame, method, threads=1)
     return [tuple(map(learner.nameFromId, arc)) for arc in learner.learnDAG().arcs()]
 
 
@@ -153,5 +179,31 @@ def em():
     print_table(["EM", "Seconds", "Log likelihood"], rows)
 
 
+def command():
+    """Whole builds, from the start of Python to the written files. The first compiles the kernels anew."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, rows = Path(temporary), []
+        beacons = Path(__file__).parents[1] / "specs" / "beacons.loom"
+        specs = {"`beacons.loom`, first run": beacons, "`beacons.loom`": beacons}
+        specs["`alarm.loom`"] = SHARED / "specs" / "alarm.loom"
+        for number, (label, (network, size, share)) in enumerate(
+            {
+                "`alarm`, 20,000 rows, 10% gaps": (truth("alarm"), 20_000, 0.1),
+                "`alarm`, 1,000,000 rows": (truth("alarm"), 1_000_000, 0),
+                "500 variables, 5,000 rows": (random_network(1, 500, 3, 3), 5_000, 0),
+            }.items()
+        ):
+            sample(network, size, seed=1, gaps=share).write_csv(folder / f"{number}.csv")
+            specs[label] = folder / f"{number}.loom"
+            specs[label].write_text(f'dataset rows from "{number}.csv"\nnetwork causes from rows\n')
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+        for number, (label, spec) in enumerate(specs.items()):
+            built = run([*CASELOOM, "build", spec, "-o", folder / f"out{number}"], env=environment)
+            assert built.status == 0, built.output
+            rows.append([label, f"{built.seconds:.1f}", f"{built.peak_mb:.0f}"])
+    print_table(["Build", "Seconds", "Peak MB"], rows)
+
+
 if __name__ == "__main__":
-    {"recovery": recovery, "fresh": fresh, "speed": speed, "em": em}[sys.argv[1]](*sys.argv[2:])
+    parts = {part.__name__: part for part in (recovery, fresh, random, gaps, speed, em, command)}
+    parts[sys.argv[1]](*sys.argv[2:])

@@ -7,6 +7,8 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+
 from ...runtimes.models.names import identifier, unused
 from ...runtimes.networks import Network
 from ...runtimes.networks.arrays import Floats
@@ -37,7 +39,8 @@ class _Node:
     @property
     def rows(self) -> Iterator[list[str]]:
         """The last parent varies fastest."""
-        return (list(map(number_label, row)) for row in self.table.reshape(-1, len(self.states)).tolist())
+        rows = self.table.reshape(-1, len(self.states)).tolist()
+        return ([np.format_float_positional(cell, trim="-") for cell in row] for row in rows)
 
 
 def write_xmlbif(result: Network, name: str, folder: Path) -> None:

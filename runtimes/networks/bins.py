@@ -36,4 +36,6 @@ def bin_labels(cuts: tuple[float, ...]) -> tuple[str, ...]:
 
 
 def number_label(value: float) -> str:
+    if value and not 1e-6 <= abs(value) < 1e16:
+        return np.format_float_scientific(value, trim="-", exp_digits=1)
     return np.format_float_positional(value + 0.0, trim="-")

@@ -1,18 +1,15 @@
 # pyright: basic
-"""Scores a variable's parents, and every set that differs from them by one. Both searches rest on this.
-
-numba's cache of `order_moves` holds a copy of these kernels. After a change here, touch that file too.
-"""
+"""Scores a variable's parents, and every set that differs from them by one. Both searches rest on this."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from .arrays import Codes
-from .kernels import inlined, inner
+from .kernels import cached, inlined, inner
 from .rules import MAX_CELLS, Rules
 from .scores import Score
 
@@ -34,7 +31,7 @@ class Counter(NamedTuple):
     # `free[head, tail]`: whether a search may add and remove this arc.
     free: np.ndarray
     max_parents: int
-    # What a row counts for: less than 1 if it is one of several completions of the same record.
+    # What a row counts for. Structural EM makes several rows of one record.
     weight: float
     # As in `Score`.
     prior: float
@@ -47,25 +44,25 @@ class Counter(NamedTuple):
     changed: np.ndarray
 
 
-def make_counter(codes: Codes, sizes: np.ndarray, rules: Rules, score: Score, copies: int = 1) -> Counter:
-    """`codes` has a row for each variable, and holds each record `copies` times."""
-    rows = codes.shape[1]
+def make_counter(codes: Codes, sizes: np.ndarray, rules: Rules, score: Score, weight: float = 1) -> Counter:
+    """`codes` has a row for each variable."""
+    codes, rows = np.ascontiguousarray(codes), codes.shape[1]
     first_bits = np.concatenate([[0], np.cumsum(sizes)])
     bits = _bit_sets(first_bits[-1], rows)
     packed = bits.view(np.uint8)
     for column, size, first in zip(codes, sizes, first_bits, strict=False):
         states = np.arange(size, dtype=codes.dtype)[:, None]
         packed[first : first + size, : -(-rows // 8)] = np.packbits(column == states, axis=1)
-    counts = np.arange(rows + 1) / copies
+    counts = np.arange(rows + 1) * weight
     return Counter(
-        codes=np.ascontiguousarray(codes),
+        codes=codes,
         sizes=sizes,
         bits=bits,
         first_bits=first_bits,
         totals=np.bitwise_count(bits).sum(axis=1, dtype=np.int64),
         free=np.array(rules.free.T, order="C"),
         max_parents=rules.max_parents,
-        weight=1 / copies,
+        weight=float(weight),
         **_prices(score),
         n_log_n=np.round(counts * np.log(np.where(counts > 0, counts, 1)) * _GRID) / _GRID,
         masks=_bit_sets(_BIT_CELLS, rows),
@@ -173,13 +170,13 @@ def _number_rows(codes, sizes, child, is_parent, cell_of_row):
             cells *= sizes[parent]
 
 
-@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+@cached
 def score_changes(
     counter: Counter, child: int, is_parent: np.ndarray, gains: np.ndarray, wanted: float
 ) -> float:
     """The family's score. `gains[v]` becomes what adding or dropping `v` gains.
 
-    That is -inf for a change that is not allowed, or for a new parent that cannot gain `wanted`.
+    That is -inf for a forbidden change, or for a new parent that is useless or cannot gain `wanted`.
     """
     codes, sizes, bits, first_bits, totals, free, max_parents, weight, prior, penalty, arc_cost = counter[:11]
     n_log_n, masks, cell_of_row, table, changed = counter[11:]
@@ -210,8 +207,9 @@ def score_changes(
             table[cell] = _in_both(masks, cell, masks, cell)
     score = _table_score(table, cells, size, n_log_n, penalty, prior, weight)
     cost = penalty * (cells - cells // size)
+    likelihood = _table_score(table, cells, size, n_log_n, 0.0, 0.0, weight) if prior else score + cost
     # A new parent can at best explain all that is left to explain.
-    unexplained = -score - cost if prior == 0 else -score
+    unexplained = -score if prior else -likelihood
     filled = largest = 0
     for cell in range(cells):
         filled += table[cell] > 0
@@ -261,6 +259,9 @@ def score_changes(
                     changed[cell] = 0
                 for row in range(len(cell_of_row)):
                     changed[np.uint32(codes[other, row] * cells + cell_of_row[row])] += 1
+            # BDeu rewards a parent that tells nothing new, and would pile up copies of a column.
+            if prior and _table_score(changed, new_cells, size, n_log_n, 0.0, 0.0, weight) <= likelihood:
+                continue
         gains[other] = _table_score(changed, new_cells, size, n_log_n, penalty, prior, weight) - score
         gains[other] += arc_cost if is_parent[other] else -arc_cost
     return score - arc_cost * parents

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import DataError, LimitError, suggest
+from ..logs.raw import is_pattern
 from ..models.networks import Variable
 from .arrays import Floats
 from .elimination import MAX_TABLE, cells
@@ -78,6 +79,8 @@ class Draft:
             variables = tuple(
                 Variable(name=name, states=tuple(states)) for name, states in self.states.items()
             )
+        if patterns := [each.name for each in variables if is_pattern(each.name)]:
+            raise self.error(f"a variable cannot be named `{patterns[0]}`, since no column can", "rename it")
         number = {name: at for at, name in enumerate(self.states)}
         parents = tuple(tuple(number[parent] for parent in self.parents[name]) for name in self.states)
         return BayesianNetwork(variables, parents, tables)
@@ -100,7 +103,7 @@ class Draft:
         return np.where(np.abs(totals - 1) > 1e-12, table / totals, table)
 
     def _variable(self, name: str) -> Variable:
-        """Our own exports keep in properties what the format cannot say. Ones that no longer fit are ignored."""
+        """Our exports keep in properties what the format cannot say. Those that do not fit are ignored."""
         plain, properties = Variable(name=name, states=tuple(self.states[name])), self.properties[name]
         try:
             states = tuple(

@@ -22,6 +22,8 @@ from .rules import make_rules
 from .structure import Learner
 from .variables import choose_variables, describe_unknown, encode
 
+_FEW_ROWS = 300
+
 
 def learn_network(dataset: Dataset, options: NetworkOptions | None = None) -> Network:
     options = _resolved(options or NetworkOptions(), dataset.columns)
@@ -51,6 +53,11 @@ def learn_network(dataset: Dataset, options: NetworkOptions | None = None) -> Ne
         )
         for a, b in np.argwhere(learned.arcs)
     )
+    if arcs and confidence is None and training.height < _FEW_ROWS:
+        notes.append(
+            f"with only {counted(training.height, 'training row')}, chance can make an arc; "
+            "`bootstrap: 100` measures how sure each is"
+        )
     likelihood = (
         _held_out(network, dataset, notes)
         if dataset.has_holdout

@@ -4,11 +4,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .arrays import Flags, Floats, Ints
 from .counting import Counter, score_changes
-from .kernels import inlined, inner
+from .kernels import cached, inlined, inner
 
 _MAX_NODES = 1 << 20
 _UNKNOWN = -1
@@ -131,7 +130,7 @@ def _recall(roots, scores, starts, changes, leads_to, child, places, limit):
     return np.inf
 
 
-@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+@cached
 def move_each(
     counter: Counter,
     memo: Memo,

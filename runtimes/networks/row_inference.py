@@ -9,10 +9,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .arrays import Codes, Floats, Ints
-from .kernels import inlined, inner
+from .kernels import cached, inlined, inner
 
 _NONE = -1
 
@@ -163,7 +162,7 @@ def _distribute(space, weight, missing, gaps, best):
             factor = factors[factor, 3]
 
 
-@njit(cache=True, nogil=True, no_cfunc_wrapper=True)
+@cached
 def infer_rows(
     space: Workspace,
     rows: Codes,

@@ -9,7 +9,7 @@ import numpy as np
 from ..models.network_options import NetworkOptions
 from ..progress import report
 from .arrays import GAP, Codes, Flags, Floats
-from .counting import graph_score, make_counter, rescored
+from .counting import Counter, graph_score, make_counter, rescored
 from .gaps import GapInference, distinct_rows
 from .graphs import parents_of
 from .hill_climb import hill_climb
@@ -20,7 +20,7 @@ from .scores import Score, named_score
 
 # Structural EM completes each record so often that there are about this many rows, within a limit.
 _COMPLETED_ROWS, _MAX_COPIES = 20_000, 64
-_MAX_ROUNDS = 12
+_MAX_ROUND_PAIRS, _MAX_BOOST = 6, 4
 _UPSETS_PER_VARIABLE, _MIN_UPSETS = 2, 60
 
 
@@ -60,30 +60,42 @@ class Learner:
         return links / total
 
     def _learn(self, codes: Codes, random: np.random.Generator, upsets: int) -> Learned:
-        if codes.min() != GAP:
-            return self._fitted(self._search(codes, 1, self.rules.required, random, upsets), codes)
-        # Structural EM: the network so far fills the gaps, and the filled rows give the next network.
-        copies = min(-(-_COMPLETED_ROWS // codes.shape[1]), _MAX_COPIES)
+        score = self._score(codes.shape[1])
+        if codes.min() == GAP:
+            return self._structural_em(codes, score, random, upsets)
+        counter = make_counter(codes, np.array(self.sizes), self.rules, score)
+        return self._fitted(self._search(counter, codes.shape[1], self.rules.required, random, upsets), codes)
+
+    def _structural_em(self, codes: Codes, score: Score, random: np.random.Generator, upsets: int) -> Learned:
+        """The network so far fills the gaps, and the filled rows give the next network.
+
+        Filled gaps show no trace of an arc that the network lacks. So every other round weighs the rows up
+        by as much as the gaps dilute a pair's evidence. The observed cells alone decide which network stays.
+        """
+        count = codes.shape[1]
+        copies = min(-(-_COMPLETED_ROWS // count), _MAX_COPIES)
+        boost = min((codes.size / max(int(np.count_nonzero(codes != GAP)), 1)) ** 2, _MAX_BOOST)
         distinct, places, _ = distinct_rows(codes)
         rows = distinct[np.sort(places)]
-        best = self._fitted(self.rules.required, codes)
-        for _ in range(_MAX_ROUNDS):
+        best, failures = self._fitted(self.rules.required, codes), 0
+        for weight in (boost, 1) * _MAX_ROUND_PAIRS:
             inference = GapInference(parents_of(best.arcs), self.sizes, rows)
             filled = inference.infer(best.fit.tables, copies=copies, random=random).draws
-            arcs = self._search(np.ascontiguousarray(filled.T), copies, best.arcs, random, upsets)
-            if (arcs == best.arcs).all() or (found := self._fitted(arcs, codes)).score <= best.score:
+            counter = make_counter(filled.T, np.array(self.sizes), self.rules, score, weight / copies)
+            arcs = self._search(counter, count, best.arcs, random, upsets)
+            if (arcs != best.arcs).any() and (found := self._fitted(arcs, codes)).score > best.score:
+                best, failures = found, 0
+            elif (failures := failures + 1) == 2:
                 break
-            best = found
         return best
 
     def _score(self, rows: int, name: str | None = None) -> Score:
         return named_score(name or self.options.score, rows, len(self.sizes), self.options.prior)
 
     def _search(
-        self, codes: Codes, copies: int, start: Flags, random: np.random.Generator, upsets: int
+        self, counter: Counter, rows: int, start: Flags, random: np.random.Generator, upsets: int
     ) -> Flags:
-        rules, options, rows = self.rules, self.options, codes.shape[1] // copies
-        counter = make_counter(codes, np.array(self.sizes), rules, self._score(rows), copies)
+        rules, options = self.rules, self.options
         climbed = hill_climb(counter, rules, start)
         if options.search == "hill_climb":
             return climbed

@@ -48,19 +48,26 @@ def choose_variables(
         notes.append(f"left out {listing(name for name in reasons if reasons[name] == reason)}: {reason}")
     if gap_like := [each.name for each in variables if _LIKE_GAPS.intersection(each.states)]:
         notes.append(f'text such as "NA" is a state of {listing(gap_like)}; only an empty cell is a gap')
+    for each in variables:
+        if twins := _twins(each.states):
+            notes.append(f'"{twins[0]}" and "{twins[1]}" are different states of `{each.name}`')
     if not variables:
         raise DataError("no column can be a variable of the network", "; ".join(notes))
     return variables, reasons
 
 
-def _numbered(rows: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    """The columns, named by number, since Polars takes some names for patterns."""
-    return pl.DataFrame({str(number): rows[name] for number, name in enumerate(names)})
+def _twins(states: Sequence[str]) -> tuple[str, str] | None:
+    """Two states that differ only in letter case, as in records typed by hand."""
+    first: dict[str, str] = {}
+    for state in states:
+        if (other := first.setdefault(state.casefold(), state)) != state:
+            return other, state
+    return None
 
 
 def _distinct_values(rows: pl.DataFrame, names: list[str]) -> list[pl.Series]:
-    lists = _numbered(rows, names).select(pl.all().unique().drop_nulls().implode())
-    return [each[0].alias(name) for each, name in zip(lists, names, strict=True)]
+    lists = rows.select(pl.col(names).unique().drop_nulls().implode())
+    return [each[0].alias(each.name) for each in lists]
 
 
 def _reason_to_leave(distinct: pl.Series, filled: int, *, is_named: bool) -> str | None:
@@ -98,14 +105,12 @@ def _variable(values: pl.Series, distinct: pl.Series, dataset: Dataset, options:
 
 def encode(variables: Sequence[Variable], rows: pl.DataFrame) -> Codes:
     """Each cell as the number of its state, or `GAP`, or `UNKNOWN`."""
-    coded = _numbered(rows, [each.name for each in variables]).select(
-        _coded(pl.col(str(number)), each, rows[each.name].dtype).alias(str(number))
-        for number, each in enumerate(variables)
-    )
+    coded = rows.select(_coded(each, rows[each.name].dtype).alias(each.name) for each in variables)
     return np.array(coded.to_numpy().T, order="C")
 
 
-def _coded(column: pl.Expr, variable: Variable, dtype: pl.DataType) -> pl.Expr:
+def _coded(variable: Variable, dtype: pl.DataType) -> pl.Expr:
+    column = pl.col(variable.name)
     if variable.cuts:
         code = pl.lit(pl.Series(variable.cuts)).search_sorted(column.cast(pl.Float64), side="left")
     elif variable.type == "number":

@@ -1,5 +1,6 @@
 """pgmpy and pyAgrum read the exports of a network, and give our posteriors."""
 
+import numpy as np
 import polars as pl
 import pyagrum
 import pydot
@@ -32,11 +33,10 @@ def result(request):
         return import_network(request.getfixturevalue("shared") / f"data/networks/{request.param}.bif.gz")
     plain = random_network(11, 8, most_parents=4)
     assert max(map(len, plain.parents)) >= 3
-    variables = [
-        Variable(name=name, states=labels[:size] if size == 3 else labels[1:])
-        for name, labels, size in zip(NAMES, LABELS, plain.sizes, strict=True)
-    ]
-    model = BayesianNetwork(tuple(variables), plain.parents, plain.tables)
+    variables = [Variable(name=name, states=labels) for name, labels in zip(NAMES, LABELS, strict=True)]
+    random = np.random.default_rng(0)
+    tables = (random.dirichlet(np.ones(3), [3] * len(parents)) for parents in plain.parents)
+    model = BayesianNetwork(tuple(variables), plain.parents, tuple(tables))
     return Network(metrics=None, model=model, arcs=(), typical=None)
 
 

@@ -102,6 +102,7 @@ def test_an_imported_network_fills_gaps(read):
         ("( a ) { table 0.25, 0.75; }", "( a | b ) { default 0.5 0.5; }", "cycle"),
         ("probability ( a ) { table 0.25, 0.75; }", "", "`a` has no table"),
         (SMALL, "a,b\n1,2\n", "expected `network` or `variable` or `probability`, but found `a`"),
+        ("position = (1, 2)", 'caseloom_name = "*"', "cannot be named"),
         (SMALL, "", "declares no variable"),
         (SMALL, "<pnml/>", "not XMLBIF"),
         (SMALL, "<BIF><NETWORK>", "not well formed"),

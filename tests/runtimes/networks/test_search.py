@@ -126,6 +126,13 @@ def test_orders_never_scores_below_hill_climbing(seed):
     assert learn(frame).metrics.score >= learn(frame, search="hill_climb").metrics.score
 
 
+@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("search", SEARCHES)
+def test_copies_of_a_column_need_one_parent_each(search, score):
+    frame = pl.DataFrame({f"v{number}": ["x", "y", "y"] * 15 for number in range(8)})
+    assert learn(frame, search=search, score=score).metrics.arcs == 7
+
+
 def test_a_full_memo_changes_nothing(monkeypatch):
     frame = sample(random_network(1, 10), 1000)
     roomy = learn(frame).model.arcs
@@ -189,6 +196,14 @@ def test_structure_is_learned_when_no_row_is_complete():
     assert gapped.drop_nulls().is_empty()
     assert len(truth.arcs) > 3
     assert distance(learn(gapped).model.arcs, truth) == 0
+
+
+def test_an_arc_is_found_that_filled_gaps_hide():
+    random = np.random.default_rng(0)
+    cause = random.random(2000) < 0.5
+    frame = pl.DataFrame({"a": cause, "b": cause ^ (random.random(2000) < 0.41)})
+    gapped = pl.DataFrame(each.scatter(np.flatnonzero(random.random(2000) < 0.5), None) for each in frame)
+    assert learn(gapped.drop_nulls()).metrics.arcs == learn(gapped).metrics.arcs == 1
 
 
 @pytest.mark.parametrize(("name", "most"), [("alarm", 6), ("insurance", 13)])

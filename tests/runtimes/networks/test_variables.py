@@ -46,21 +46,34 @@ def test_states_keep_their_spelling_and_numbers_get_readable_bins():
     frame = pl.DataFrame(
         {
             "flag": ["TRUE", "FALSE", "TRUE"] * 100,
-            "^code$": ["007", "7", "None"] * 100,
+            "code": ["007", "7", "None"] * 100,
             "doors": [10, 2, 4] * 100,
             "mass": np.arange(300) + 0.37,
             "cost": np.arange(300) - 0.5,
+            "farads": [4.7e-12, 1e-9, 0] * 100,
         }
     )
     assert states_of(learn(frame, bins={"cost": {"kind": "cuts", "points": [-0.25, 1e6]}})) == {
         "flag": ("FALSE", "TRUE"),
-        "^code$": ("007", "7", "None"),
+        "code": ("007", "7", "None"),
         "doors": ("2", "4", "10"),
         "mass": ("<= 100", "(100, 200]", "> 200"),
         "cost": ("<= -0.25", "(-0.25, 1000000]", "> 1000000"),
+        "farads": ("0", "4.7e-12", "1e-9"),
     }
     with pytest.raises(DataError, match="`flag` does not hold numbers"):
         learn(frame, bins={"flag": {"kind": "quantiles"}})
+
+
+def test_states_that_differ_only_in_case_get_a_note():
+    result = learn(pl.DataFrame({"antenna": ["Dish", "dish", "whip"] * 5}))
+    assert result.notes == ('"Dish" and "dish" are different states of `antenna`',)
+
+
+def test_few_rows_without_resamples_get_a_note():
+    frame = pl.DataFrame({"a": ["x", "y"] * 200, "b": ["x", "y"] * 200})
+    assert "with only 46 training rows" in learn(frame.head(46)).notes[0]
+    assert learn(frame.head(46), bootstrap=2).notes == learn(frame).notes == ()
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -93,7 +106,7 @@ def test_held_out_rows_shape_nothing():
 
     usual, new = built(["x", "y"]), built(["new", "y"])
     assert usual.model.stored() == new.model.stored()
-    assert '1 value that the network has no state for ("new" in `a`)' in new.notes[0]
+    assert '1 value that the network has no state for ("new" in `a`)' in new.notes[-1]
     assert built(["y", "x"]).metrics.log_likelihood < usual.metrics.log_likelihood
     assert built(["y", "x"], prior=0).metrics.log_likelihood is None
 
