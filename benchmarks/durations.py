@@ -1,6 +1,6 @@
-"""Measures the duration models: `python benchmarks/durations.py accuracy|dates|logs|speed`.
+"""Measures the duration models: `python benchmarks/durations.py accuracy|dates|logs|factorisation|commands`.
 
-`speed` needs scikit-surprise.
+`factorisation` needs scikit-surprise.
 """
 
 import sys
@@ -30,7 +30,7 @@ from caseloom.runtimes.models.duration_options import (
 from caseloom.runtimes.models.expressions import Column, call
 from caseloom.runtimes.models.log_options import DatasetOptions, LatestBy, LogOptions, Random
 
-TABLES = SHARED / "data" / "tables"
+TABLES, LOGS = SHARED / "data" / "tables", SHARED / "data" / "logs"
 SHARES = (0.8, 0.6, 0.4, 0.2)
 SEEDS = range(5)
 COMPARED = (Mean(), MovingAverage(), Smoothing(), Knn(), Linear(), Svr(), Rcpmf(), Boosted())
@@ -83,6 +83,10 @@ dataset orders from "{FABRIC["path"]}" {{ where: R != 810 }}
 durations lead from orders {{
   target: R, actor: A, item: B, context: season(Q), features: [D, E, F, G, H, K, L, M, N], model: MODEL
 }}
+"""
+LOG_SPEC = f"""
+log events from "{LOGS}/FILE"
+durations lead from events {{ model: MODEL }}
 """
 
 
@@ -151,7 +155,7 @@ def logs():
     options = LogDurationOptions(compare=(Mean(by="item"), Rcpmf(), Boosted()))
     rows = []
     for name, reading in readings.items():
-        result = learn_durations(read_log(SHARED / "data" / "logs" / name, reading), options)
+        result = learn_durations(read_log(LOGS / name, reading), options)
         errors = [f"{rmse:.3g} / {mae:.3g}" for _, rmse, mae in result.scores.rows()]
         rows.append([name.split(".")[0], *errors, f"{result.metrics.coverage:.0%}"])
     print_table(["RMSE / MAE, hours", "`auto`", "`mean(by: item)`", "`rcpmf`", "`boosted`", "coverage"], rows)
@@ -171,30 +175,41 @@ def factorisation_times(data, rank):
     codes = tuple(pd.factorize(rows[name])[0].astype(np.int32) for name in (options.actor, options.item))
     sizes = tuple(int(each.max()) + 1 for each in codes)
     settings = Rcpmf(rank=rank, rate=0.005, penalty=0.1)
-    ours, _ = best_of(lambda: factorise(codes, sizes, rows[options.target].to_numpy(), settings, 0))
+    scaled = rows[options.target].to_numpy()
+    ours, (u, v) = best_of(lambda: factorise(codes, sizes, scaled, settings, 0))
     theirs, _ = best_of(lambda: peer.fit(ratings))
-    return len(rows), rank, ours, theirs, theirs / ours
+    # Both number actors and items as they first appear.
+    errors = [
+        np.sqrt(np.mean((scaled - np.einsum("ij,ij->i", actors[codes[0]], items[codes[1]])) ** 2))
+        for actors, items in ((u, v), (peer.pu, peer.qi))
+    ]
+    return len(rows), rank, ours, theirs, theirs / ours, "{:.3f} / {:.3f}".format(*errors)
 
 
-def speed():
+def factorisation():
     rows = [factorisation_times(data, rank) for data in DATA.values() for rank in (5, 50)]
-    print_table(["Rows", "Rank", "Caseloom, s", "Surprise, s", "Ratio"], rows)
-    rows = []
+    print_table(["Rows", "Rank", "Caseloom, s", "Surprise, s", "Ratio", "Training RMSE of each"], rows)
+
+
+def command_times(text, path, model):
     with tempfile.TemporaryDirectory() as folder:
         spec, out = Path(folder, "spec.loom"), Path(folder, "out")
-        for (name, data), text in zip(DATA.items(), (FABRIC_SPEC, TRIPS_SPEC), strict=True):
-            for model in ("rcpmf", "auto"):
-                spec.write_text(text.replace("MODEL", model))
-                built = run([*CASELOOM, "build", spec, "-o", out])
-                applied = run(
-                    [*CASELOOM, "apply", out / "lead", data["path"], "-o", Path(folder, "rows.csv")]
-                )
-                assert built.status == applied.status == 0, built.output + applied.output
-                rows.append(
-                    [name.split(",")[0], f"`{model}`", built.seconds, applied.seconds, round(built.peak_mb)]
-                )
+        spec.write_text(text.replace("MODEL", model).replace("FILE", path.name))
+        built = run([*CASELOOM, "build", spec, "-o", out])
+        applied = run([*CASELOOM, "apply", out / "lead", path, "-o", Path(folder, "rows.csv")])
+    assert built.status == applied.status == 0, built.output + applied.output
+    return path.name, f"`{model}`", built.seconds, applied.seconds, round(built.peak_mb)
+
+
+def commands():
+    inputs = [
+        (FABRIC_SPEC, FABRIC["path"]),
+        (TRIPS_SPEC, TRIPS["path"]),
+        (LOG_SPEC, LOGS / "bpic2012.xes.gz"),
+    ]
+    rows = [command_times(*each, model) for each in inputs for model in ("rcpmf", "auto")]
     print_table(["Data", "Model", "`build`, s", "`apply` on all rows, s", "Peak MB"], rows)
 
 
 if __name__ == "__main__":
-    {"accuracy": accuracy, "dates": dates, "logs": logs, "speed": speed}[sys.argv[1]]()
+    {each.__name__: each for each in (accuracy, dates, logs, factorisation, commands)}[sys.argv[1]]()
