@@ -10,7 +10,7 @@ from ..errors import DataError, listing
 from ..models.log_options import ColumnType, DatasetOptions, FileOptions, LogOptions
 from ..models.names import match_name, resolve_columns, shortened
 from .conversions import DECLARED_BOOLEANS, NUMBERS, Conversion
-from .evidence import Evidence, survey
+from .evidence import Evidence, gather_evidence
 from .lookalikes import lookalike_notes
 from .numbers import read_numbers
 from .parts import Found, Parts, find, total
@@ -51,7 +51,7 @@ class Typing:
         wanted: dict[str, ColumnType | None] = {
             name: declared.get(name) or earlier.get(match_name(name, earlier) or name) for name in names
         }
-        evidence = total(self.parts.ask(partial(survey, wanted, self.options.time_format)))
+        evidence = total(self.parts.ask(partial(gather_evidence, wanted, self.options.time_format)))
         settled: dict[str, Conversion] = {name: _TEXT for name in names if name not in evidence}
         for is_last_try in (False, True):
             for name, found in evidence.items():

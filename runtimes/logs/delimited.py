@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,24 +13,38 @@ import polars as pl
 
 from ..errors import DataError
 from ..models.log_options import FileOptions
-from .headers import SAMPLE_ROWS, header_position, table_below
+from .headers import SAMPLE_ROWS, clean_headers, header_position, table_below
 from .limits import MAX_LINE, require_modest_table, too_long
 from .raw import LINE, Raw
 
 # Commas come last, since they also occur inside numbers.
 SEPARATORS = "\t;|,"
+_HEAD_BYTES = 2 * MAX_LINE
 _BATCH_CELLS = 500_000
 _ENCODING_HINT = 'name it in the block, as in `encoding: "cp1252"` or `encoding: "utf-16"`'
 
+Record = tuple[int, int, list[str]]
 
-def read_delimited(stream: BinaryIO, file: str, options: FileOptions) -> Raw:
-    data = _as_utf8(stream, file, options.encoding)
-    sample = data[: 2 * MAX_LINE].decode(errors="ignore")
+
+def delimited_headers(stream: BinaryIO, file: str, options: FileOptions) -> list[str]:
+    """Reads only the start of the file."""
+    _, records, position = _head(_as_utf8(stream, file, options.encoding, _HEAD_BYTES), file, options)
+    return clean_headers(records[position][2], file)
+
+
+def _head(data: bytes, file: str, options: FileOptions) -> tuple[str, list[Record], int]:
+    """The separator, the first records, and the header's place among them."""
+    sample = data[:_HEAD_BYTES].decode(errors="ignore")
     separator = options.separator or max(SEPARATORS, key=lambda each: _regularity(sample, each))
     records = list(islice(_records(io.StringIO(sample), separator), SAMPLE_ROWS))
     if not any(cell.strip() for _, _, cells in records for cell in cells):
         raise DataError(f"`{file}` is empty")
-    position = header_position([cells for _, _, cells in records])
+    return separator, records, header_position([cells for _, _, cells in records])
+
+
+def read_delimited(stream: BinaryIO, file: str, options: FileOptions) -> Raw:
+    data = _as_utf8(stream, file, options.encoding)
+    separator, records, position = _head(data, file, options)
     _, header_end, headers = records[position]
     # A separator at the end of each row adds an empty field.
     spare = any(len(cells) > len(headers) and not "".join(cells[len(headers) :]) for _, _, cells in records)
@@ -50,13 +65,13 @@ def read_delimited(stream: BinaryIO, file: str, options: FileOptions) -> Raw:
     return raw
 
 
-def _as_utf8(stream: BinaryIO, file: str, encoding: str) -> bytes:
+def _as_utf8(stream: BinaryIO, file: str, encoding: str, enough: float = math.inf) -> bytes:
     """With plain line ends, and no byte order mark."""
     data = io.BytesIO()
     line_length = 0
     try:
         with io.TextIOWrapper(stream, encoding) as decoded:
-            while text := decoded.read(MAX_LINE):
+            while data.tell() < enough and (text := decoded.read(MAX_LINE)):
                 if "\x00" in text:
                     message = f"`{file}` is not text in the encoding {encoding}"
                     raise DataError(message, _ENCODING_HINT, option="encoding")
@@ -70,9 +85,7 @@ def _as_utf8(stream: BinaryIO, file: str, encoding: str) -> bytes:
     return data.getvalue()
 
 
-def _records(
-    lines: Iterable[str], separator: str, *, strict: bool = False
-) -> Iterator[tuple[int, int, list[str]]]:
+def _records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[Record]:
     """Each record with its first and last line."""
     csv.field_size_limit(16 * MAX_LINE)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

@@ -41,14 +41,16 @@ class Evidence:
     by_content: TwoWays = field(default_factory=TwoWays)
 
 
-def survey(
+def gather_evidence(
     wanted: Mapping[str, ColumnType | None], time_format: str | None, frame: pl.DataFrame
 ) -> dict[str, Evidence]:
     """`wanted` holds the type that each column must have, if any."""
-    return {name: _survey(frame[name], each, time_format) for name, each in wanted.items() if each != "text"}
+    return {
+        name: _evidence(frame[name], each, time_format) for name, each in wanted.items() if each != "text"
+    }
 
 
-def _survey(values: pl.Series, wanted: ColumnType | None, time_format: str | None) -> Evidence:
+def _evidence(values: pl.Series, wanted: ColumnType | None, time_format: str | None) -> Evidence:
     if values.dtype.is_numeric() and wanted in (None, *NUMBERS):
         return Evidence(huge=int((values.cast(pl.Float64).abs() >= 2**53).sum()) * values.dtype.is_integer())
     if is_time(values) and wanted in (None, "date"):

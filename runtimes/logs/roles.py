@@ -69,7 +69,19 @@ def find_roles(raw: Raw, options: LogOptions, earlier: Roles | None = None) -> R
     return {role: names for role, names in roles.items() if names}
 
 
+def usual_headers(role: str, raw: Raw) -> list[str]:
+    """The headers that say that their column has the role. There are several if they leave doubt."""
+    return _usual_headers(role, raw, set(), {"time": ()})
+
+
 def _usual(role: str, raw: Raw, taken: set[str], roles: Roles) -> tuple[str, ...]:
+    found = _usual_headers(role, raw, taken, roles)
+    if len(found) > 1 and role in ("case", "activity", "time"):
+        raise DataError(f"{listing(found)} could each be the {role} column", f"choose with `{role}: NAME`")
+    return tuple(found[:1])
+
+
+def _usual_headers(role: str, raw: Raw, taken: set[str], roles: Roles) -> list[str]:
     free = [
         name for name in raw.columns if name not in taken and (role == "case" or name not in raw.case_columns)
     ]
@@ -80,9 +92,9 @@ def _usual(role: str, raw: Raw, taken: set[str], roles: Roles) -> tuple[str, ...
         and role in raw.columns[:4]
         and role in free
     ):
-        return (role,)
+        return [role]
     if raw.is_xes and XES_KEYS.get(role) in free:
-        return (XES_KEYS[role],)
+        return [XES_KEYS[role]]
     groups = _USUAL[role][:1] if raw.is_xes else _USUAL[role]
     if (
         role == "start"
@@ -98,13 +110,9 @@ def _usual(role: str, raw: Raw, taken: set[str], roles: Roles) -> tuple[str, ...
             if _key(name) in group.split()
             or (_key(name).removesuffix("2") in group.split() and name.endswith("(2)"))
         ]
-        if len(found) > 1 and role in ("case", "activity", "time"):
-            raise DataError(
-                f"{listing(found)} could each be the {role} column", f"choose with `{role}: NAME`"
-            )
         if found:
-            return (found[0],)
-    return ()
+            return found
+    return []
 
 
 def _key(name: str) -> str:

@@ -9,6 +9,16 @@ from .raw import LINE, Raw
 from .workbook_size import require_modest_workbook
 
 
+class SheetsError(DataError):
+    """Several sheets have data."""
+
+    def __init__(self, file: str, heights: dict[str, int]) -> None:
+        self.longest = max(heights, key=lambda name: heights[name])
+        super().__init__(
+            f"`{file}` has the sheets {listing(heights)}", f'choose one: `sheet: "{self.longest}"`'
+        )
+
+
 def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
     import fastexcel
 
@@ -31,9 +41,7 @@ def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
     if not sheets:
         raise DataError(f"`{file}` is empty")
     if len(sheets) > 1:
-        raise DataError(
-            f"`{file}` has the sheets {listing(sheets)}", f'choose one: `sheet: "{next(iter(sheets))}"`'
-        )
+        raise SheetsError(file, {name: cells.height for name, cells in sheets.items()})
     (cells,) = sheets.values()
     rows = cells.head(SAMPLE_ROWS).rows()
     position = header_position(rows)
