@@ -26,7 +26,7 @@ INPUTS = {"amount": "number", "age": "number", "score": "number", "region": "tex
 
 
 def table_of(rules, hit):
-    """Random splits, so that every row matches exactly one rule. For other policies, rules then lose a test."""
+    """Random splits, so that every row matches one rule. Unless it is unique, each rule loses a test."""
     dice = random.Random(0)
     whole = Ranges((Interval(0, 1000, has_low=True),))
     boxes = [dict.fromkeys(("amount", "age", "score"), whole) | {"region": Values(tuple(REGIONS))}]

@@ -1,4 +1,4 @@
-"""Evaluates a table with zen-engine for `tables.py`. It needs only zen-engine, so it can have its own environment.
+"""Evaluates a table with zen-engine for `tables.py`. It can run in an environment of its own.
 
 Argument: a JSON file of inputs, rules and rows. Prints the seconds and the results of each way to call it.
 """

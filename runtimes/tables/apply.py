@@ -4,6 +4,7 @@ import polars as pl
 
 from ..errors import DataError, listing
 from ..logs.column_types import Typing
+from ..logs.conversions import NUMBERS, Conversion
 from ..logs.parts import Whole
 from ..logs.raw import Raw
 from ..logs.sources import Source, read_raw
@@ -42,30 +43,39 @@ def _typed_inputs(raw: Raw, rows: pl.DataFrame, types: dict[str, ValueType]) -> 
         )
     if absent := [name for name in types if name not in headers]:
         remark(f"the data has no {listing(absent)}, so the table takes every value there as missing")
-    typing = _typing(raw, {header: types[name] for name, header in headers.items() if types[name] != "text"})
     columns = {name: pl.repeat(None, rows.height, dtype=DTYPES[types[name]], eager=True) for name in absent}
     for name, header in headers.items():
-        values = rows[header]
-        columns[name] = (
-            values if types[name] == "text" else typing.conversions[header].columns(values, name, None)[0]
-        )
-    return columns
+        if types[name] == "text":
+            columns[name] = rows[header]
+        elif types[name] == "number" and raw.decimal_point and (plain := _plain(rows[header])) is not None:
+            columns[name] = plain
+    rest = {name: header for name, header in headers.items() if name not in columns}
+    conversions = _conversions(raw, {header: types[name] for name, header in rest.items()})
+    return columns | {
+        name: conversions[each].columns(rows[each], name, None)[0] for name, each in rest.items()
+    }
 
 
-def _typing(raw: Raw, wanted: dict[str, ColumnType]) -> Typing:
+def _plain(values: pl.Series) -> pl.Series | None:
+    """Numbers that are written as programs write them need no survey of the column."""
+    if values.dtype != pl.String and not values.dtype.is_numeric():
+        return None
+    numbers = values.cast(pl.Float64, strict=False)
+    return numbers if numbers.null_count() == values.null_count() and numbers.is_finite().all() else None
+
+
+def _conversions(raw: Raw, wanted: dict[str, ColumnType]) -> dict[str, Conversion]:
     """A table has seen no data that could say what "1,234" means, so numbers are first read with no help."""
     typing, names, notes = Typing(raw, Whole(raw), DatasetOptions()), list(wanted), list(raw.notes)
+    numbers = [name for name in names if wanted[name] == "number"]
     try:
-        typing.settle(names, {}, {name: each for name, each in wanted.items() if each != "number"})
-        found = {name: each.type for name, each in typing.conversions.items()}
-        if any(found[name] not in ("number", "decimal_comma") for name in names if wanted[name] == "number"):
-            raw.notes[:] = notes
-            typing.settle(
-                names, {}, wanted | {name: each for name, each in found.items() if each == "decimal_comma"}
-            )
+        typing.settle(names, {}, {name: each for name, each in wanted.items() if name not in numbers})
+        if unread := [name for name in numbers if typing.conversions[name].type not in NUMBERS]:
+            raw.notes[:], settled = notes, typing.conversions
+            typing.settle(unread, {}, wanted)
+            return settled | typing.conversions
     except DataError as failure:
         # The usual hints name options that only a `dataset` has.
-        raise DataError(
-            failure.message, "write numbers as 1234.5, booleans as true or false, and dates as 2024-01-31"
-        ) from None
-    return typing
+        hint = "write numbers as 1234.5, booleans as true or false, and dates as 2024-01-31"
+        raise DataError(failure.message, hint) from None
+    return typing.conversions

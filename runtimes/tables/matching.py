@@ -1,5 +1,6 @@
-"""Finds the rules that each row matches, as bits: one look-up for each input, whatever the number of rules."""
+"""Finds the rules that each row matches, as bits: one look-up for each input."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -50,7 +51,7 @@ def hits_of(table: Table, inputs: Mapping[str, pl.Series], height: int) -> Itera
 
 
 def _by_range(values: pl.Series, cells: list[Cell | None], value_type: ValueType) -> tuple[Codes, Hits]:
-    """The bounds cut the line into classes: 2i lies below the i-th, 2i + 1 on it, and the last is for null."""
+    """The bounds cut the line into classes: 2i lies below the i-th, 2i + 1 on it, and the last is null."""
     intervals = [each for cell in cells if isinstance(cell, Ranges) for each in cell.intervals]
     cuts = sorted({bound for each in intervals for bound in (each.low, each.high) if bound is not None})
     classes = {(cut, side): 2 * position + 1 + side for position, cut in enumerate(cuts) for side in (0, 1)}
@@ -68,10 +69,9 @@ def _by_range(values: pl.Series, cells: list[Cell | None], value_type: ValueType
     numbers = (
         values.dt.epoch("us").to_numpy() / 1e6 if value_type == "date" else values.cast(pl.Float64).to_numpy()
     )
-    bounds = np.array([*cuts, np.inf], np.float64)
-    above = np.minimum(np.searchsorted(bounds, numbers), len(cuts))
-    codes = np.where(np.isnan(numbers), missing, 2 * above + (bounds[above] == numbers))
-    return codes.astype(np.uint32), np.ascontiguousarray(accepted.T)
+    # Each class starts at one of these. Null is NaN, which sorts last.
+    starts = [*(each for cut in cuts for each in (cut, math.nextafter(cut, math.inf))), math.nan]
+    return np.searchsorted(starts, numbers, "right").astype(np.uint32), np.ascontiguousarray(accepted.T)
 
 
 def _by_value(values: pl.Series, cells: list[Cell | None], value_type: ValueType) -> tuple[Codes, Hits]:

@@ -122,7 +122,7 @@ def _sums(hits: Hits, units: list[int]) -> Ranks:
     subsets = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
     totals = np.zeros(len(hits), np.int64)
     for eight, chosen in zip(weights.reshape(-1, 8), hits.view(np.uint8).T, strict=True):
-        totals += (subsets @ eight).take(chosen)
+        np.add(totals, (subsets @ eight).take(chosen), out=totals)
     return totals
 
 

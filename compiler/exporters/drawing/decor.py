@@ -1,4 +1,4 @@
-"""What a user drew beside the flow: pools, lanes, notes, groups, data objects, and the details of each step."""
+"""What a user drew beside the flow: pools, lanes, notes, data objects, and each step's details."""
 
 import copy
 from collections.abc import Collection
@@ -20,8 +20,8 @@ _DETAILS = (
     *(f"{each}EventDefinition" for each in ("message", "timer", "signal", "conditional", "terminate")),
 )
 _STEP_ATTRIBUTES = ("implementation", "scriptFormat", "calledElement", "messageRef", "operationRef")
-# These point at styles, types and code that stay behind.
-_OUTSIDE = ("labelStyle", "structureRef", "implementationRef", "evaluatesToTypeRef", "partitionElementRef")
+# These point at styles, shapes, types and code that stay behind.
+_OUTSIDE = ("labelStyle", "sourceElement", "targetElement", "structureRef", "implementationRef")
 _TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
 
 
@@ -142,9 +142,7 @@ class Decor:
                     each.set(name, "bpmn:tFormalExpression")
                 elif is_reference and name not in _OUTSIDE and local(value) in self.by_id:
                     each.set(name, local(value))
-                elif is_reference and not name.startswith(("source", "target")):
-                    del each.attrib[name]
-                elif name.startswith("{") or name in (*_OUTSIDE, "sourceElement", "targetElement"):
+                elif is_reference or name.startswith("{") or name in _OUTSIDE:
                     del each.attrib[name]
         target.append(copied)
         etree.cleanup_namespaces(copied)

@@ -1,4 +1,4 @@
-"""The net that a diagram stands for. Tasks, flows and parallel gateways are transitions under their own ids."""
+"""The net of a diagram. Tasks, flows and parallel gateways are transitions under their own ids."""
 
 from functools import cache
 

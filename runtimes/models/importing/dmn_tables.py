@@ -107,11 +107,11 @@ class TableReader:
             raise refusal(element, f"it has no expression, so {described(self.decision)} reads nothing there")
         label = element.get("label") if self.declarations.is_ours else None
         name = expression.strip("`")
+        if name in self.declarations.inputs:
+            return _Input(element, name, (label and self.declarations.inputs[name].get("label")) or name)
         for source in required:
             if (position := _output_named(name, source)) is not None:
                 return _Input(element, name, label or name, feed=(source, position))
-        if name in self.declarations.inputs:
-            return _Input(element, name, (label and self.declarations.inputs[name].get("label")) or name)
         if (constants := parse_constants(expression)) and len(constants) == 1:
             return _Input(element, name, name, constant=constants[0])
         if not _NAME.fullmatch(expression) or (name == expression and _OPERATORS.search(name)):

@@ -1,4 +1,4 @@
-"""Parses conditions and table cells. Only tests of one variable against constants are read; nothing is run."""
+"""Parses conditions and table cells. Only tests against constants are read, and nothing is run."""
 
 import re
 from collections.abc import Callable, Collection, Iterator

@@ -21,7 +21,9 @@ _REFERENCES = ("referencePlace", "referenceTransition")
 _HIGH_LEVEL = ("hlinscription", "hlinitialMarking", "condition")
 _JAVA_TYPES: dict[str, ValueType] = {
     **dict.fromkeys(("Double", "Float", "Long", "Integer"), "number"),
-    **{"Boolean": "boolean", "String": "text", "Date": "date"},
+    "Boolean": "boolean",
+    "String": "text",
+    "Date": "date",
 }
 
 

@@ -1,4 +1,4 @@
-"""Cuts a condition into tokens, in any of the languages that models hold: FEEL, JUEL, XPath, Java or Python."""
+"""Cuts a condition into tokens, whether it is FEEL, JUEL, XPath, Java or Python."""
 
 import math
 import re
@@ -26,8 +26,15 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPELLINGS = {
-    **{"=": "==", "===": "==", "eq": "==", "!==": "!=", "ne": "!="},
-    **{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "&&": "and", "||": "or", "!": "not"},
+    **dict.fromkeys(("=", "===", "eq"), "=="),
+    **dict.fromkeys(("!==", "ne"), "!="),
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "&&": "and",
+    "||": "or",
+    "!": "not",
 }
 _KEYWORDS = ("and", "or", "not", "in", "is", "between", "empty", *_SPELLINGS)
 _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}

@@ -26,7 +26,7 @@ def imported(path, **options):
 
 
 def steps(paths, conditions=None, **elements):
-    """`paths` is like "start A x1, x1 B end". A node is a task, unless its id or `elements` says otherwise."""
+    """`paths` is like "start A x1, x1 B end". Ids or `elements` say which nodes are not tasks."""
     pairs = [pair for path in paths.split(",") for pair in itertools.pairwise(path.split())]
     tags = {"start": "startEvent", "end": "endEvent", "x": "exclusiveGateway", "p": "parallelGateway"}
     parts = []

@@ -25,7 +25,8 @@ VERSIONS = [
 def decision(key, inputs, rules, outputs='<output name="out"/>', table="", requires=()):
     """`inputs` maps each expression to its type. A rule lists its cells, then its results."""
     parts = [
-        f'<input id="{key}_in"><inputExpression typeRef="{found}"><text>{escape(text)}</text></inputExpression></input>'
+        f'<input id="{key}_in"><inputExpression typeRef="{found}">'
+        f"<text>{escape(text)}</text></inputExpression></input>"
         for text, found in inputs.items()
     ]
     parts.append(outputs)
@@ -39,7 +40,8 @@ def decision(key, inputs, rules, outputs='<output name="out"/>', table="", requi
         f'<informationRequirement><requiredDecision href="#{each}"/></informationRequirement>'
         for each in requires
     )
-    return f'<decision id="{key}" name="The {key}">{needs}<decisionTable {table}>{"".join(parts)}</decisionTable></decision>'
+    logic = f"<decisionTable {table}>{''.join(parts)}</decisionTable>"
+    return f'<decision id="{key}" name="The {key}">{needs}{logic}</decision>'
 
 
 @pytest.fixture

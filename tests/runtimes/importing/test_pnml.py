@@ -9,7 +9,8 @@ MARKED = '<place id="i"><initialMarking><text>1</text></initialMarking></place>'
 def transition(key, source, target, attributes="", inside="", name=None):
     return (
         f'<transition id="{key}" {attributes}><name><text>{name or key}</text></name>{inside}</transition>'
-        f'<arc id="{key}1" source="{source}" target="{key}"/><arc id="{key}2" source="{key}" target="{target}"/>'
+        f'<arc id="{key}1" source="{source}" target="{key}"/>'
+        f'<arc id="{key}2" source="{key}" target="{target}"/>'
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 from lxml import etree
 
 from caseloom.compiler.exporters.engines.camunda7 import write_camunda7
+from caseloom.compiler.exporters.engines.spiff import write_spiff
 from caseloom.compiler.exporters.pnml import write_pnml, write_prom
 from caseloom.compiler.exporters.standard import write_bpmn
 from caseloom.runtimes.models.bookkeeping import Bookkeeping
@@ -17,6 +18,7 @@ from caseloom.runtimes.models.regions import as_unique
 from caseloom.runtimes.models.running import RunningCase
 from caseloom.runtimes.models.tables import ROUTING_OUTPUTS, Rule, Table, stated_routing
 from caseloom.runtimes.models.trees import block, net_of
+from tests.engines.spiff_engine import SpiffEngine
 from tests.planted import planted_log
 from tests.random_tables import NAMES, VALUES, random_cell
 from tests.runtimes.importing.support import bpmn_file, bpmn_schema, imported, steps, traces
@@ -246,3 +248,25 @@ def test_mined_rules_are_added_to_a_drawing(build_spec, tmp_path):
     assert {"count", "attribute"} <= {
         each.source for each in imported(out / "routing/bpmn/process.bpmn")[0].variables.values()
     }
+
+
+@pytest.mark.parametrize("n", [0, 9])
+def test_an_engine_runs_a_drawing_as_our_evaluator_does(n, tmp_path):
+    inner = steps("start1 B x C end1, x D p E end2, p F end3", {"x_C": "${n < 5}"})
+    path = bpmn_file(
+        tmp_path, steps("start A S G end, A H end4", S=f'<subProcess name="S">{inner}</subProcess>')
+    )
+    model, engine = imported(path)[0], SpiffEngine()
+    write_spiff(SimpleNamespace(model=model), "flow", tmp_path / "spiff")
+    engine.deploy(tmp_path / "spiff")
+    instance, case, done = engine.start("flow", {}), RunningCase(Bookkeeping(model)), []
+    case.start({})
+    while case.tasks:
+        assert sorted(engine.open(instance)) == sorted(each.id for each in case.tasks)
+        task = min(case.tasks, key=lambda each: each.id)
+        values = {"n": n} if task.id == "B" else {}
+        engine.complete(instance, task.id, values)
+        case.complete(task, values)
+        done.append(task.id)
+    assert engine.over(instance)
+    assert "".join(done) == ("ABDEFGH" if n else "ABCGH")

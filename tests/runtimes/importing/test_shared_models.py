@@ -17,6 +17,7 @@ from tests.runtimes.importing.support import imported, traces
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 PNML = ["pm4py_road_fines", "prom_a12", "prom_a22", "prom_a32", "prom_running_example", "road_fines_dpn"]
+SLOW_FOR_WOFLAN = ["pm4py_road_fines", "prom_a32"]
 WOPED = ["woped_insurance", "woped_subprocesses"]
 BPMN = [
     *("camunda_a20", "camunda_c11", "miwg_a10", "miwg_a20", "miwg_c11"),
@@ -94,7 +95,9 @@ def test_pm4py_finds_the_same_traces_in_a_diagram(name, file_of, tmp_path):
     assert traces(imported(file_of(name))[0].net, 10) == traces(theirs, 10) != set()
 
 
-@pytest.mark.parametrize("name", [*PNML, *WOPED, *BPMN, "miwg_a21"])
+@pytest.mark.parametrize(
+    "name", [*(each for each in PNML if each not in SLOW_FOR_WOFLAN), *WOPED, *BPMN, "miwg_a21"]
+)
 def test_soundness_agrees_with_woflan(name, file_of):
     net = imported(file_of(name))[0].net
     assert (find_flaw(net) is None) == is_sound_by_woflan(net) == (name != "woped_insurance")

@@ -134,6 +134,11 @@ def test_a_pandas_frame_that_lacks_some_inputs():
     assert remarks == ["the data has no `premium`, `day`, so the table takes every value there as missing"]
 
 
+@pytest.mark.parametrize("amounts", [["2e3", "5"], ["$2,000.50", "n/a"], ["02000", " "], ["2000", "nan"]])
+def test_numbers_as_text(amounts):
+    assert applied(LOANS, pl.DataFrame({"amount": amounts}))[0]["level"].to_list() == ["full", None]
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
