@@ -65,6 +65,18 @@ def connect(diagram: Diagram, source: str, target: str, *, name: str = "", branc
     return diagram.flows[-1]
 
 
+def spell_out_forks(diagram: Diagram) -> None:
+    """Gives a parallel gateway to each step that a user drew with several flows leaving it."""
+    for key, flows in diagram.flows_by("source").items():
+        node = diagram.nodes[key]
+        if len(flows) > 1 and node.kind not in ("exclusive", "parallel"):
+            fork = Node(unused(f"fork_{key}", diagram.nodes, "{}_{}"), "parallel", "", node.parent, key)
+            diagram.add(fork)
+            for flow in flows:
+                flow.source, flow.waypoints, flow.label = fork.id, (), None
+            connect(diagram, key, fork.id)
+
+
 class _Lowering:
     def __init__(self, model: ProcessModel) -> None:
         self.model, self.net, self.diagram = model, model.net, Diagram()

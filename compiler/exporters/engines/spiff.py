@@ -15,7 +15,7 @@ from ....runtimes.models.xml import Element, assign, child
 from ..bpmn import extensions
 from ..dialects import PYTHON, without_brackets
 from ..dmn import JAVA_TYPES, DmnStyle
-from ..drawing.lowering import connect
+from ..drawing.lowering import connect, spell_out_forks
 from ..subjects import Subject
 from .deployment import is_first
 from .profile import Profile
@@ -47,6 +47,7 @@ class Spiff(Profile):
     def prepare(self) -> None:
         """A script task follows each node after which variables change."""
         diagram = self.deployment.diagram
+        spell_out_forks(diagram)
         self._scripts: dict[str, Node] = {}
         for node in list(diagram.nodes.values()):
             if self._script(node):
