@@ -1,5 +1,7 @@
 """Names for the kinds of array that the network code passes around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,3 +12,5 @@ GAP = -1
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+# Of another width, or unsigned: bit sets and compact indices.
+Words = NDArray[np.integer[Any]]

@@ -1,15 +1,12 @@
-# pyright: basic
 """Scores a variable's parents, and every set that differs from them by one. Both searches rest on this."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
-from .arrays import Codes
-from .kernels import cached, inlined, inner
+from .arrays import Codes, Flags, Floats, Ints, Words
+from .kernels import cached, inlined, inner, popcount
 from .rules import MAX_CELLS, Rules
 from .scores import Score
 
@@ -46,14 +43,14 @@ class Counter(NamedTuple):
 
 def make_counter(codes: Codes, sizes: np.ndarray, rules: Rules, score: Score, weight: float = 1) -> Counter:
     """`codes` has a row for each variable."""
-    codes, rows = np.ascontiguousarray(codes), codes.shape[1]
+    codes, rows = np.ascontiguousarray(codes), len(codes[0])
     first_bits = np.concatenate([[0], np.cumsum(sizes)])
     bits = _bit_sets(first_bits[-1], rows)
     packed = bits.view(np.uint8)
     for column, size, first in zip(codes, sizes, first_bits, strict=False):
         states = np.arange(size, dtype=codes.dtype)[:, None]
         packed[first : first + size, : -(-rows // 8)] = np.packbits(column == states, axis=1)
-    counts = np.arange(rows + 1) * weight
+    counts = np.arange(rows + 1, dtype=np.float64) * weight
     return Counter(
         codes=codes,
         sizes=sizes,
@@ -101,21 +98,18 @@ def _bit_sets(count: int, rows: int) -> np.ndarray:
     return memory[start : start + count * words].reshape(count, words)
 
 
-@intrinsic
-def _popcount(_, word):
-    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
-
-
 @inlined
-def _in_both(one, first, other, second):
+def _in_both(one: Words, first: int, other: Words, second: int) -> int:
     count = 0
     for word in range(one.shape[1]):
-        count += _popcount(one[first, word] & other[second, word])  # pyright: ignore[reportCallIssue]
+        count += popcount(one[first, word] & other[second, word])
     return count
 
 
 @inner
-def _table_score(table, cells, size, n_log_n, penalty, prior, weight):
+def _table_score(
+    table: Ints, cells: int, size: int, n_log_n: Floats, penalty: float, prior: float, weight: float
+) -> float:
     """The table has the `size` states of the child side by side."""
     if prior:
         return _bdeu(table, cells, size, prior, weight)
@@ -130,7 +124,7 @@ def _table_score(table, cells, size, n_log_n, penalty, prior, weight):
 
 
 @inner
-def _bdeu(table, cells, size, prior, weight):
+def _bdeu(table: Ints, cells: int, size: int, prior: float, weight: float) -> float:
     in_cell, in_row = prior / cells, prior / (cells // size)
     empty_cell, empty_row, ticks = math.lgamma(in_cell), math.lgamma(in_row), 0
     for start in range(0, cells, size):
@@ -145,7 +139,7 @@ def _bdeu(table, cells, size, prior, weight):
 
 
 @inner
-def _split_masks(masks, cells, bits, first, size):
+def _split_masks(masks: Words, cells: int, bits: Words, first: int, size: int) -> None:
     """Splits each cell's rows by one more variable, which varies slowest."""
     for state in range(size - 1, -1, -1):
         for cell in range(cells):
@@ -159,7 +153,7 @@ def _split_masks(masks, cells, bits, first, size):
 
 
 @inner
-def _number_rows(codes, sizes, child, is_parent, cell_of_row):
+def _number_rows(codes: Codes, sizes: Ints, child: int, is_parent: Flags, cell_of_row: Words) -> None:
     cells = sizes[child]
     for row in range(len(cell_of_row)):
         cell_of_row[row] = codes[child, row]

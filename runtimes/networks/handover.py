@@ -1,6 +1,6 @@
-# pyright: basic
 """Hands a network over to pgmpy, which takes seconds to import and is needed for nothing else."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,16 +11,14 @@ from .network import BayesianNetwork
 def pgmpy_network(network: BayesianNetwork) -> Any:
     if find_spec("pgmpy") is None:
         raise ModelError("`to_pgmpy()` needs pgmpy", "install it with `pip install pgmpy`")
-    from pgmpy.factors.discrete import TabularCPD
-    from pgmpy.models import DiscreteBayesianNetwork
-
-    model = DiscreteBayesianNetwork()
+    model = import_module("pgmpy.models").DiscreteBayesianNetwork()
+    tabular = import_module("pgmpy.factors.discrete").TabularCPD
     model.add_nodes_from(network.names)
     model.add_edges_from(network.arcs)
     for variable, parents, table in zip(network.variables, network.parents, network.tables, strict=True):
         causes = [network.variables[parent] for parent in parents]
         model.add_cpds(
-            TabularCPD(
+            tabular(
                 variable.name,
                 len(variable.states),
                 table.reshape(-1, len(variable.states)).T,

@@ -1,23 +1,39 @@
-# pyright: basic
 """How the hot loops are compiled."""
 
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from numba import njit
+import numba
 
 Kernel = TypeVar("Kernel", bound=Callable[..., object])
 
-# For kernels that only other kernels call. Without wrappers for Python, the first run compiles much faster.
-inner = njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-inlined = njit(inline="always")
-
+# numba's own annotations leave out most of its options.
+_numba = cast(Any, numba)
 _SOURCE = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def cached(kernel: Kernel) -> Kernel:
     """numba's cache sees a change only in a kernel's own file, so its name stands for the whole folder."""
     kernel.__qualname__ += f"_{_SOURCE.hexdigest()[:12]}"
-    return cast(Kernel, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(kernel))
+    return _numba.njit(kernel, cache=True, nogil=True, no_cfunc_wrapper=True)
+
+
+def inner(kernel: Kernel) -> Kernel:
+    """For one that only other kernels call. Without wrappers for Python, it compiles much faster."""
+    return _numba.njit(kernel, nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def inlined(kernel: Kernel) -> Kernel:
+    return _numba.njit(kernel, inline="always")
+
+
+def _popcount(_: Any, word: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return _numba.int64(_numba.uint64), emit
+
+
+popcount: Callable[[int], int] = _numba.extending.intrinsic(_popcount)

@@ -1,11 +1,10 @@
-# pyright: basic
 """Moves each variable to its best place in an order (BOSS, Andrews et al. 2023)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats, Ints, Words
 from .counting import Counter, score_changes
 from .kernels import cached, inlined, inner
 
@@ -57,7 +56,7 @@ def make_memo(required: Flags) -> Memo:
 
 
 @inner
-def _node_of(counter, memo, child):
+def _node_of(counter: Counter, memo: Memo, child: int) -> int:
     """The node of the family in `memo.is_parent`, or `_UNKNOWN` if the memo is full."""
     _, keys, slot_keys, slot_nodes, _, scores, starts, changes, leads_to, used, is_parent, gains = memo
     count = len(is_parent)
@@ -65,7 +64,7 @@ def _node_of(counter, memo, child):
     for other in range(count):
         if is_parent[other]:
             key ^= keys[1, other]
-    slot = key & (len(slot_keys) - 1)
+    slot: int = key & (len(slot_keys) - 1)
     while slot_keys[slot]:
         if slot_keys[slot] == key:
             return slot_nodes[slot]
@@ -91,7 +90,7 @@ def _node_of(counter, memo, child):
 
 
 @inner
-def _choose_parents(counter, memo, child, places, limit):
+def _choose_parents(counter: Counter, memo: Memo, child: int, places: Ints, limit: int) -> float:
     """Grows and shrinks the parents among the variables placed under `limit`, into `memo.is_parent`."""
     required, _, slot_keys, _, roots, scores, starts, changes, leads_to, used, is_parent, _ = memo
     count = len(is_parent)
@@ -117,11 +116,21 @@ def _choose_parents(counter, memo, child, places, limit):
 
 
 @inlined
-def _recall(roots, scores, starts, changes, leads_to, child, places, limit):
+def _recall(
+    roots: Words,
+    scores: Floats,
+    starts: Words,
+    changes: Words,
+    leads_to: Words,
+    child: int,
+    places: Ints,
+    limit: int,
+) -> float:
     """The score that `_choose_parents` would give, if the memo holds the whole walk. Else +inf."""
-    node = roots[child]
+    node: int = roots[child]
     while node != _UNKNOWN:
-        at, end = starts[node], starts[node + 1]
+        at: int = starts[node]
+        end = starts[node + 1]
         while at < end and places[changes[at]] >= limit:
             at += 1
         if at == end:
@@ -163,20 +172,22 @@ def move_each(
         if turn == len(turns):
             break
 
-        mover = turns[turn]
+        mover: int = turns[turn]
         home = best = first = last = places[mover] // 2
         totals[home] = 0.0
         for step in (-1, 1):
             places[mover] = 0 if step < 0 else 2 * count
-            at, others = home + step, -current[mover]
+            at: int = home + step
+            others = -current[mover]
             while 0 <= at < count and not (precedes[order[at], mover] or precedes[mover, order[at]]):
                 total = 0.0
-                for child, limit in ((order[at], 2 * at + 1), (mover, 2 * at + 1 + step)):
+                passed: int = order[at]
+                for child, limit in ((passed, 2 * at + 1), (mover, 2 * at + 1 + step)):
                     others += total
                     total = _recall(roots, scores, starts, changes, leads_to, child, places, limit)
                     if total == np.inf:
                         total = _choose_parents(counter, memo, child, places, limit)
-                others -= current[order[at]]
+                others -= current[passed]
                 totals[at] = others + total
                 best = at if totals[at] > totals[best] else best
                 first, last = min(first, at), max(last, at)

@@ -1,4 +1,3 @@
-# pyright: basic
 """Exact inference on the gaps of each row. Only a row's missing variables are eliminated, so rows are cheap.
 
 A row's tables and the messages between its variables are all factors: a run of (variable, stride) terms and
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Codes, Floats, Ints
+from .arrays import Codes, Floats, Ints, Words
 from .kernels import cached, inlined, inner
 
 _NONE = -1
@@ -39,7 +38,16 @@ class Workspace(NamedTuple):
 
 
 @inlined
-def _index_cells(factors, terms, sizes, strides, indices, factor, variable, message):
+def _index_cells(
+    factors: Ints,
+    terms: Ints,
+    sizes: Ints,
+    strides: Ints,
+    indices: Words,
+    factor: int,
+    variable: int,
+    message: int,
+) -> None:
     """Finds the factor's cell for each cell of the product, where `variable` varies fastest."""
     for term in range(factors[factor, 1], factors[factor, 2]):
         strides[terms[term, 0]] = terms[term, 1]
@@ -54,7 +62,7 @@ def _index_cells(factors, terms, sizes, strides, indices, factor, variable, mess
 
 
 @inner
-def _collect(space, row, missing, gaps):
+def _collect(space: Workspace, row: Codes, missing: Ints, gaps: int | np.int64) -> float:
     """Eliminates the gaps, leaving each one's distribution given the later ones. Gives the log likelihood."""
     sizes, _, ranks, family_starts, table_starts, family_terms, values, flows = space[:8]
     factors, terms, buckets, strides, indices = space[8:13]
@@ -131,7 +139,7 @@ def _collect(space, row, missing, gaps):
 
 
 @inner
-def _distribute(space, weight, missing, gaps, best):
+def _distribute(space: Workspace, weight: float, missing: Ints, gaps: int | np.int64, best: Codes) -> None:
     """Adds the row's expected counts to `flows`, and writes each gap's most probable state to `best`."""
     sizes, values, flows, margin = space.sizes, space.values, space.flows, space.margin
     factors, terms, buckets, strides, indices = space[8:13]
