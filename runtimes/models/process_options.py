@@ -42,7 +42,7 @@ class Alpha(Variant):
 
 
 class AlphaPlus(Variant):
-    """The alpha miner with short loops, from pm4py."""
+    """The alpha miner with short loops."""
 
     kind: Literal["alpha_plus"] = "alpha_plus"
 

@@ -8,32 +8,36 @@ from .drafts import Draft
 from .nets import Marking, Net, Transition, covers
 
 MAX_STATES = 100_000
-FlawKind = Literal["deadlock", "livelock", "left_over", "unbounded", "dead"]
+FlawKind = Literal["deadlock", "livelock", "left_over", "unbounded", "dead", "loose"]
 _WORDS: dict[FlawKind, str] = {
     "deadlock": "a case can get stuck",
     "livelock": "a case can come to a loop that it cannot leave",
     "left_over": "a case can end with work left over",
     "unbounded": "work can pile up without limit",
     "dead": "a step can never occur",
+    "loose": "a step waits for nothing",
 }
 
 
 @dataclass(frozen=True)
 class Flaw:
     kind: FlawKind
-    # The steps that lead to it, and the marking that they reach. For a dead step, just that step.
+    # The steps that lead to it, and the marking that they reach. For a dead or loose step, just that step.
     witness: tuple[Transition, ...] = ()
     marking: Marking = ()
 
     def __str__(self) -> str:
         activities = [step.label for step in self.witness if step.label]
-        if self.kind == "dead" and self.witness:
-            return f"`{self.witness[0].label or self.witness[0].id}` can never occur"
+        if self.kind in ("dead", "loose") and self.witness:
+            when = "never occur" if self.kind == "dead" else "occur at any time, even when the case is over"
+            return f"`{self.witness[0].label or self.witness[0].id}` can {when}"
         return _WORDS[self.kind] + (f" after {listing(activities)}" if activities else "")
 
 
 def find_flaw(net: Net) -> Flaw | None:
     """None if the net is sound. Block-structured parts collapse first, so their size does not matter."""
+    if loose := [each for each in net.transitions if not each.inputs]:
+        return Flaw("loose", (loose[0],))
     core = Draft.of(net, labelled=False).simplify()
     while core.drop_twin_places():
         core.simplify()

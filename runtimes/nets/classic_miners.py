@@ -7,23 +7,12 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import ModelError
 from ..models.drafts import Draft
 from ..models.nets import Net
-from .follows import Traces, count_pairs
-
-# These miners take time that doubles with each activity, in the worst case.
-MAX_ALPHA_ACTIVITIES = 100
+from .follows import Traces
 
 
 def mine_with_pm4py(miner: str, traces: Traces, activities: Sequence[str]) -> Net:
-    if (
-        miner.startswith("alpha")
-        and len({first for first, _ in count_pairs(traces)}) - 1 > MAX_ALPHA_ACTIVITIES
-    ):
-        raise ModelError(
-            f"`{miner}` takes at most {MAX_ALPHA_ACTIVITIES} activities", "use `miner: auto`", option="miner"
-        )
     with contextlib.redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
         net, initial, final = _mine(miner, traces)
     return _canonical(net, initial, final, activities)
@@ -37,8 +26,8 @@ def _mine(miner: str, traces: Traces) -> tuple[Any, Any, Any]:
         # Plain names, so that no activity is taken for one of pm4py's own.
         return Trace([Event({"concept:name": f"a{ord(letter)}"}) for letter in trace])
 
-    # The alpha miners ignore frequencies. The others see one object for each distinct trace, many times.
-    counts = dict.fromkeys(traces, 1) if miner.startswith("alpha") else traces
+    # The alpha miner ignores frequencies. The others see one object for each distinct trace, many times.
+    counts = dict.fromkeys(traces, 1) if miner == "alpha" else traces
     log = EventLog([each for trace, count in counts.items() for each in [trace_of(trace)] * count])
     if miner == "split":
         return pm4py.convert_to_petri_net(pm4py.discover_bpmn_split_miner(log))

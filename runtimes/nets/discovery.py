@@ -7,12 +7,20 @@ from ..errors import DataError, LimitError, ModelError, counted, listing
 from ..logs import Cases
 from ..models.base import Auto
 from ..models.nets import Net
-from ..models.process_options import DirectlyFollows, Inductive, ProcessMetrics, ProcessOptions
+from ..models.process_options import (
+    Alpha,
+    AlphaPlus,
+    DirectlyFollows,
+    Inductive,
+    ProcessMetrics,
+    ProcessOptions,
+)
 from ..models.processes import ProcessModel
 from ..models.soundness import find_flaw
 from ..models.trees import net_of
 from ..results import Result
 from ..storage import store
+from .alpha_plus import alpha_plus_net
 from .auto import best_net
 from .classic_miners import mine_with_pm4py
 from .directly_follows import directly_follows_net, oddest_first, without_first
@@ -22,6 +30,8 @@ from .quality import PrefixTree
 from .replay import replay_log
 
 MAX_ACTIVITIES = 2000
+# The alpha miners take time that doubles with each activity, in the worst case.
+MAX_ALPHA_ACTIVITIES = 100
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -94,5 +104,10 @@ def _mine(log: Cases, options: ProcessOptions) -> tuple[Net, list[str]]:
             return directly_follows_net(
                 without_first(traces, oddest_first(traces), miner.noise), variants.activities
             ), []
+        case Alpha() | AlphaPlus() if len(variants.activities) > MAX_ALPHA_ACTIVITIES:
+            message = f"`{miner.kind}` takes at most {MAX_ALPHA_ACTIVITIES} activities"
+            raise ModelError(message, "use `miner: auto`", option="miner")
+        case AlphaPlus():
+            return alpha_plus_net(traces, variants.activities), []
         case _:
             return mine_with_pm4py(miner.kind, traces, variants.activities), []
