@@ -1,14 +1,14 @@
 """Measures `network` against known graphs, pyAgrum and pgmpy.
 
 python -m benchmarks.networks PART, which is one of:
-recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, command
+recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, em_likelihood, command
 """
 
 import multiprocessing
 import os
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,8 @@ from tests.runtimes.networks.support import all_rows, distance, random_network, 
 DATA = SHARED / "data" / "networks"
 NETWORKS = ("alarm", "insurance", "hepar2", "win95pts", "andes")
 THREADS = 2
+# Nearly none, so that both programs maximise the same thing.
+EM_PRIOR = 1e-3
 SETTINGS = {
     "default": {},
     "`refine: false`": {"refine": False},
@@ -110,10 +112,12 @@ def run_peer(name, method, pipe):
     """Only the search is timed: the peer has its data loaded and coded, and fits no tables."""
     frame = pl.read_csv(DATA / f"{name}_sample.csv.gz", infer_schema=False)
     if method == "pgmpy":
-        from pgmpy.estimators import HillClimbSearch
+        from pgmpy.causal_discovery import HillClimbSearch
 
-        search = HillClimbSearch(frame.to_pandas().astype("category"))
-        call = lambda: search.estimate(scoring_method="bic-d", show_progress=False)  # noqa: E731
+        search = HillClimbSearch("bic-d", return_type="dag", show_progress=False)
+        call = partial(search.fit, frame.to_pandas().astype("category"))
+    elif method == "em":
+        call = agrum_em(*gapped(name), THREADS)
     else:
         call = agrum_learner(frame, method).learnDAG
     pipe.send("ready")
@@ -123,12 +127,12 @@ def run_peer(name, method, pipe):
 def peer_time(name, method, ours, ratio):
     """A peer is stopped once it is past the ratio asked for, and has had a few seconds."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pgmpy.estimators", "pyagrum"])
+    context.set_forkserver_preload(["pgmpy.causal_discovery", "pyagrum"])
     here, there = context.Pipe()
     process = context.Process(target=run_peer, args=(name, method, there))
     process.start()
     here.recv()
-    limit = max(1.05 * ratio * ours, 8)
+    limit = max(1.05 * ratio * ours, 3)
     seconds = here.recv() if here.poll(limit) else None
     process.kill()
     process.join()
@@ -141,42 +145,54 @@ def speed(*names):
     for name in names or NETWORKS:
         dataset = all_rows(DATA / f"{name}_sample.csv.gz")
         orders, climb = (
-            best_of(lambda: learn_network(dataset, NetworkOptions(search=search)), repeats=2)[0]  # noqa: B023
+            best_of(partial(learn_network, dataset, NetworkOptions(search=search)), repeats=2)[0]
             for search in ("orders", "hill_climb")
         )
         miic = peer_time(name, "miic", orders, 20 if name == "andes" else 3)
         climbs = peer_time(name, "hill_climb", climb, 2), peer_time(name, "pgmpy", climb, 20)
         rows.append([name, f"{orders:.3g}", miic, f"{climb:.3g}", *climbs])
+        print(*rows[-1], file=sys.stderr)
     print_table(["Network", "`orders`", "pyAgrum MIIC", "`hill_climb`", "pyAgrum climb", "pgmpy climb"], rows)
 
 
-def em():
-    """The true graph of `alarm`, 5,000 rows, 10% of the cells missing, and nearly no prior."""
+def gapped(name):
+    network = truth(name)
+    return network, sample(network, 5_000, seed=1, gaps=0.1)
+
+
+def our_em(network, frame):
+    return fit_tables(network.parents, network.sizes, encode(network.variables, frame), EM_PRIOR)
+
+
+def agrum_em(network, frame, threads):
+    """A call that fits the tables of the true graph."""
     import pyagrum
 
-    network, prior = truth("alarm"), 1e-3
-    frame = sample(network, 5_000, seed=1, gaps=0.1)
-    ours, fit = best_of(
-        lambda: fit_tables(network.parents, network.sizes, encode(network.variables, frame), prior)
-    )
     template = pyagrum.BayesNet()
     for variable in network.variables:
         template.add(pyagrum.LabelizedVariable(variable.name, "", list(variable.states)))
     template.addArcs(network.arcs)
     learner = pyagrum.BNLearner(frame.fill_null("?").to_pandas(), template, ["?"])
-    learner.setNumberOfThreads(THREADS)
+    learner.setNumberOfThreads(threads)
     learner.useEM(1e-4)
-    learner.useSmoothingPrior(prior / 10)
-    began = time.perf_counter()
-    fitted = learner.learnParameters(template.dag())
-    theirs = time.perf_counter() - began
+    learner.useSmoothingPrior(EM_PRIOR / 10)
+    return partial(learner.learnParameters, template.dag())
+
+
+def em():
+    ours = best_of(partial(our_em, *gapped("alarm")))[0]
+    print_table(["EM", "pyAgrum"], [[ours, peer_time("alarm", "em", ours, 20)]])
+
+
+def em_likelihood():
+    network, frame = gapped("alarm")
+    fitted = agrum_em(network, frame, threads=1)()
     tables = [
         fitted.cpt(name).reorganize([name, *(network.names[each] for each in reversed(parents))]).toarray()
         for name, parents in zip(network.names, network.parents, strict=True)
     ]
-    likelihood = log_likelihood(network.parents, tables, encode(network.variables, frame))
-    rows = [["Caseloom", ours, f"{fit.likelihood:.2f}"], ["pyAgrum", theirs, f"{likelihood:.2f}"]]
-    print_table(["EM", "Seconds", "Log likelihood"], rows)
+    theirs = log_likelihood(network.parents, tables, encode(network.variables, frame))
+    print_table(["EM", "pyAgrum"], [[f"{our_em(network, frame).likelihood:.2f}", f"{theirs:.2f}"]])
 
 
 def command():
@@ -198,12 +214,16 @@ def command():
             specs[label].write_text(f'dataset rows from "{number}.csv"\nnetwork causes from rows\n')
         environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         for number, (label, spec) in enumerate(specs.items()):
+            began = os.times()
             built = run([*CASELOOM, "build", spec, "-o", folder / f"out{number}"], env=environment)
             assert built.status == 0, built.output
-            rows.append([label, f"{built.seconds:.1f}", f"{built.peak_mb:.0f}"])
-    print_table(["Build", "Seconds", "Peak MB"], rows)
+            used = sum(os.times()[2:4]) - sum(began[2:4])
+            rows.append([label, f"{built.seconds:.1f}", f"{used:.1f}", f"{built.peak_mb:.0f}"])
+    print_table(["Build", "Seconds", "CPU seconds", "Peak MB"], rows)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (recovery, fresh, random, gaps, speed, em, command)}
+    parts = {
+        part.__name__: part for part in (recovery, fresh, random, gaps, speed, em, em_likelihood, command)
+    }
     parts[sys.argv[1]](*sys.argv[2:])
