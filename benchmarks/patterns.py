@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from contextlib import suppress
@@ -11,10 +12,10 @@ import polars as pl
 from timing import CASELOOM, SHARED, best_of, print_table, run
 
 from caseloom.runtimes.errors import LimitError
-from caseloom.runtimes.logs import read_log
-from caseloom.runtimes.models.log_options import LogOptions
-from caseloom.runtimes.models.pattern_options import PatternOptions
-from caseloom.runtimes.patterns import mine_patterns, read_taxonomy
+from caseloom.runtimes.logs import Dataset, read_dataset, read_log
+from caseloom.runtimes.models.log_options import DatasetOptions, LogOptions
+from caseloom.runtimes.models.pattern_options import PatternOptions, RowPatternOptions
+from caseloom.runtimes.patterns import mine_patterns, mine_row_patterns, read_taxonomy
 
 SPECS = Path(__file__).parents[1] / "specs"
 VISITS = SHARED / "data/sequences/msnbc.parquet"
@@ -38,6 +39,8 @@ def visits(count):
 
 
 def mine(log, **options):
+    if isinstance(log, Dataset):
+        return mine_row_patterns(log, RowPatternOptions(**options))
     taxonomies = {"hospitals": read_taxonomy(SPECS / "data/hospitals.csv")} if "state" in options else {}
     return mine_patterns(log, PatternOptions(**options), taxonomies=taxonomies)
 
@@ -59,13 +62,16 @@ def from_loaded_logs():
     sepsis, everyone = read_log(SHARED / "data/logs/sepsis.xes.gz"), visits(10**6)
     reading = LogOptions(case="patient", activity=("reason",), time="admitted", holdout=None)
     stays = read_log(SPECS / "data/hospital_stays.csv.gz", reading)
+    mushrooms = read_dataset(SHARED / "data/sequences/mushroom.csv.gz", DatasetOptions(holdout=None))
     rows = [
         timed("20,000 visits, `min_length: 5`, `top: all`", visits(20_000), 3, min_length=5, top="all"),
         timed("989,818 visits, `min_length: 3`, `top: 1000`", everyone, min_length=3, top=1000),
         timed("2,400 patients, four fields, `top: all`", stays, top="all", **HOSPITAL),
         timed("2,400 patients, four fields, `top: 100`", stays, **HOSPITAL),
+        timed("8,124 mushrooms, 23 columns, `top: all`", mushrooms, top="all"),
         timed("sepsis, `gaps: true`, `top: 100`", sepsis, gaps=True),
         refusal("sepsis, `gaps: true`, `top: 1000`", sepsis, gaps=True, top=1000),
+        refusal("989,818 visits, `top: 100000`", everyone, top=100_000),
         refusal("989,818 visits, `top: all`", everyone, top="all"),
     ]
     print_table(["Job", "Concepts", "Seconds", "Concepts a second"], rows)
@@ -79,8 +85,15 @@ def from_the_command_line(folder):
         "patterns stable from visits { min_length: 3, top: 1000 }\n"
     )
     rows = []
-    for name, path in (("`specs/hospital.loom`", SPECS / "hospital.loom"), ("top 1,000 of all visits", spec)):
-        measured = run([*CASELOOM, "build", path, "-o", folder / path.stem])
+    first_run = {"NUMBA_CACHE_DIR": str(folder / "numba")}
+    jobs = [
+        ("`specs/hospital.loom`", SPECS / "hospital.loom", {}),
+        ("`specs/hospital.loom`, first run after installing", SPECS / "hospital.loom", first_run),
+        ("top 1,000 of all visits", spec, {}),
+    ]
+    for number, (name, path, variables) in enumerate(jobs):
+        command = [*CASELOOM, "build", path, "-o", folder / str(number), "--fresh"]
+        measured = run(command, env=os.environ | variables)
         assert measured.status == 0, measured.output
         rows.append((name, measured.seconds, round(measured.peak_mb)))
     print_table(["`caseloom build`", "Seconds", "Peak MB"], rows)

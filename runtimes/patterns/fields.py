@@ -73,7 +73,11 @@ class Members(StateField):
 
     def cells(self, values: pl.Series) -> pl.Series:
         if values.dtype.is_float() and self.separator in ",.":
-            raise DataError(f"`{self.name}` is a set, but was read as numbers", _as_text_hint(self.name))
+            raise DataError(
+                f"`{self.name}` is a set, but was read as numbers",
+                _as_text_hint(self.name),
+                option=f"state.{self.name}",
+            )
         return as_text(values)
 
     def chains(self, cell: str) -> Chains:
@@ -143,7 +147,18 @@ class Place(StateField):
             message = f"`{self.name}` holds {listing(strays, 5)}, which the taxonomy `{self.taxonomy}` lacks"
             hint = _as_text_hint(self.name) if values.dtype.is_float() else suggest(strays[0], self.parents)
             raise DataError(message, hint, option=f"state.{self.name}")
+        if values.dtype.is_float():
+            self._require_distinct_numbers(values)
         return text
+
+    def _require_distinct_numbers(self, values: pl.Series) -> None:
+        """Codes such as `250.1` and `250.10` are one value in a column that was read as numbers."""
+        names = pl.Series(list(self.parents), dtype=pl.String)
+        numbers = names.cast(pl.Float64, strict=False)
+        alike = names.filter(numbers.is_duplicated() & numbers.is_in(values.implode()))
+        if len(alike):
+            message = f"`{self.name}` was read as numbers, which cannot tell apart {listing(alike, 6)}"
+            raise DataError(message, _as_text_hint(self.name), option=f"state.{self.name}")
 
     def chains(self, cell: str) -> Chains:
         return [lineage(cell, self.parents, self.root)[: self.level]]

@@ -26,18 +26,28 @@ class Budget:
     concepts: int
     # The options that would shrink the search.
     advice: str
+    # Further steps, for a search that is near its end.
+    reserve: int = 0
 
     @staticmethod
     def of(effort: float, events: int, steps_per_event: int, advice: str) -> "Budget":
         limits = (MAX_STEPS + steps_per_event * events, MAX_CELLS + CELLS_PER_EVENT * events, MAX_CONCEPTS)
         steps, cells, concepts = (round(effort * limit) for limit in limits)
-        return Budget(steps, cells, concepts, advice)
+        return Budget(steps, cells, concepts, advice, reserve=round(effort * MAX_STEPS))
 
     def spend(self, steps: int, hint: str | None = None) -> None:
         self.steps -= steps
         if self.steps < 0:
             what = "memory" if steps >= EXHAUSTED else "work"
             raise self._refusal(f"the search for patterns is past its limit on {what}", hint)
+
+    def foresee(self, steps: int) -> None:
+        """Refuses at once what would be refused after all the work."""
+        if steps > self.steps + self.reserve:
+            self.spend(steps)
+
+    def release_reserve(self) -> None:
+        self.steps, self.reserve = self.steps + self.reserve, 0
 
     def hold(self, concepts: int) -> None:
         if concepts > self.concepts:

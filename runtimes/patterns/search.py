@@ -59,11 +59,14 @@ class Search:
             floor = max(level, self.min_support)
             self.context = FrequentContext.if_small(self.traces, floor, self.budget) if tabulates else None
             tabulates = self.context is not None
+            steps_before = self.budget.steps
             self._sweep(level)
             if top == "all" or level == lowest or len(self.best) == top:
                 break
-            # Counts tend to rise a little faster than the level falls.
             shortfall = top / max(len(self.best), 1)
+            # Work grows about as the count does, so this guess at the next sweep is on the low side.
+            self.budget.foresee(int((steps_before - self.budget.steps) * min(shortfall**0.5, 4)))
+            # Counts tend to rise a little faster than the level falls.
             level = max(min(int(level / min(1.15 * shortfall**0.75, 4)), level - 1), lowest)
         kept = [each for each in self.found if each.delta >= self._needed(each.support, lowest)]
         if top == "all" and not self.min_support:
@@ -157,6 +160,9 @@ class Search:
         self.budget.hold(len(self.found))
         if top != "all":
             (heapq.heappush if len(self.best) < top else heapq.heappushpop)(self.best, (found.delta, support))
+            # From here on the bar only rises, so most searches end soon.
+            if len(self.best) == top:
+                self.budget.release_reserve()
 
     def _described(self, found: _Found) -> tuple[list[Pattern], Floats]:
         """A concept's intent and stability."""

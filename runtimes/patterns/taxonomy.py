@@ -8,6 +8,7 @@ import polars as pl
 
 from ..errors import DataError, LimitError
 from ..logs.column_types import as_text
+from ..logs.lookalikes import lookalike_notes
 from ..logs.raw import FILE, LINE
 from ..logs.reports import write_report
 from ..logs.sources import Source, read_raw
@@ -43,7 +44,7 @@ def lineage(value: str, parents: Parents, root: str | None) -> list[str]:
         if len(path) == MAX_DEPTH:
             raise LimitError(f"`{value}` is more than {MAX_DEPTH} levels deep in the taxonomy")
         path.append(node)
-        node = parents[node]
+        node = parents.get(node)
     return path[::-1]
 
 
@@ -81,4 +82,6 @@ def _tree(rows: Iterable[tuple[str, str | None]], notes: Iterable[str] = ()) -> 
     root = tops[0] if len(tops) == 1 else None
     depth = max(len(lineage(name, parents, root)) for name in parents)
     metrics = TaxonomyMetrics(nodes=len(parents), depth=depth)
+    # A slip in a group's name makes a second group, which nothing else would show.
+    notes = [*notes, *lookalike_notes("parent", frozenset(parent_of.values()))]
     return Taxonomy(metrics=metrics, notes=tuple(notes), parents=parents, root=root)

@@ -127,6 +127,18 @@ def test_codes_in_a_taxonomy_match_a_column_of_numbers():
     )
 
 
+def test_codes_that_are_equal_as_numbers_are_not_confused():
+    codes = {"t": tree(("250.10", "A"), ("250.1", "B"), ("250.2", "B"), ("250.3", "B"))}
+    assert shared_by(["250.2", "250.3"], "taxonomy", codes, name="t") == "[v in B]"
+    with pytest.raises(DataError, match=r"cannot tell apart `250.1`, `250.10` .*types"):
+        shared_by(["250.10", "250.2"], "taxonomy", codes, name="t")
+
+
+def test_a_group_in_two_spellings_is_pointed_out():
+    (note,) = tree(("a", "North"), ("b", "north.")).notes
+    assert '"North" and "north."' in note
+
+
 def test_a_value_outside_the_taxonomy_is_named():
     with pytest.raises(
         DataError, match=r"`v` holds `Nort`, which the taxonomy `t` lacks \(did you mean `North`"

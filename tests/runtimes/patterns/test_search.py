@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 
 from caseloom.runtimes.errors import LimitError
 from caseloom.runtimes.patterns import limits, strategy
+from caseloom.runtimes.patterns.search import Search
 from caseloom.runtimes.patterns.sets import Sets, intersections, maximal
 from caseloom.runtimes.patterns.stability import sample_size
 from tests.runtimes.patterns.cases import frame_of, log_of, mine, texts
@@ -128,6 +129,40 @@ def test_an_exploding_search_is_refused_with_advice(top, advice):
         mine(log, top=top, gaps=True, effort=0.05)
     assert advice in refusal.value.hint
     assert "`gaps: false`" in refusal.value.hint
+
+
+@pytest.fixture
+def sweeps(monkeypatch):
+    """The steps that are left after each sweep, with no allowance for the size of the log."""
+    left, sweep = [], Search._sweep
+
+    def recorded(search, level):
+        sweep(search, level)
+        left.append(search.budget.steps)
+
+    monkeypatch.setattr(Search, "_sweep", recorded)
+    monkeypatch.setattr(strategy, "SEARCH_STEPS_PER_EVENT", 0)
+    return left
+
+
+def test_a_search_that_is_far_from_its_top_is_refused_before_its_steps_run_out(monkeypatch, sweeps):
+    log, ample = random_log(0, 3000, 8), limits.MAX_STEPS
+    mine(log, top=1999)
+    monkeypatch.setattr(limits, "MAX_STEPS", int(1.1 * (ample - sweeps[0])))
+    sweeps.clear()
+    with pytest.raises(LimitError, match="limit on work"):
+        mine(log, top=1999)
+    assert len(sweeps) == 1
+
+
+def test_a_search_that_has_its_top_may_use_the_reserve(exact, monkeypatch, sweeps):
+    expected = mine(exact[0], top=5).concepts
+    spent = 2 * limits.MAX_STEPS - sweeps[-1]
+    monkeypatch.setattr(limits, "MAX_STEPS", spent)
+    assert_frame_equal(mine(exact[0], top=5).concepts, expected)
+    monkeypatch.setattr(limits.Budget, "release_reserve", lambda _: None)
+    with pytest.raises(LimitError, match="limit on work"):
+        mine(exact[0], top=5)
 
 
 @pytest.mark.parametrize(
