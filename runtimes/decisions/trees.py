@@ -14,6 +14,7 @@ from .splits import Histogram, Split, SplitFinder
 
 FOLDS = 5
 STANDARD_ERRORS = 2
+_CLEARLY = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +62,7 @@ class Learner:
         self._cells = (self.codes + self.finder.starts) * class_count + self.classes[:, None]
 
     def learn(self, max_leaves: int, bar: float | None = None) -> Tree:
-        """The smallest tree that is as good as the best, to within two standard errors.
-
-        That goes by the cross-validated Brier score, for which `bar` may set the limit, and by accuracy.
-        """
+        """The smallest tree with a Brier score within `bar`: by default, two standard errors of the best."""
         losses = np.zeros((max_leaves, len(self.weights)))
         hits = np.zeros(losses.shape, np.bool_)
         for fold in np.unique(self.folds) if np.ptp(self.folds) else ():
@@ -79,9 +77,11 @@ class Learner:
         best = scores.argmin()
         error = np.sqrt(((losses[best] - scores[best]) ** 2 * self.weights).sum()) / total
         bar = float(scores[best] + STANDARD_ERRORS * error + 1e-12) if bar is None else bar
-        # Where the best tree and a smaller one disagree, the best must not be right clearly more often.
-        wins, defeats = (each @ self.weights for each in (hits[best] & ~hits, ~hits[best] & hits))
-        is_as_good = (scores <= bar) & (wins - defeats <= STANDARD_ERRORS * np.sqrt(wins + defeats))
+        is_as_good = scores <= bar
+        if not is_as_good[0]:
+            # The choice is not pure chance. Then splits also stay that are right clearly more often.
+            wins, defeats = (each @ self.weights for each in (hits[best] & ~hits, ~hits[best] & hits))
+            is_as_good &= wins - defeats <= _CLEARLY * np.sqrt(wins + defeats)
         size = int(is_as_good.argmax())
         everything = np.ones(len(self.weights), np.bool_)
         *_, (nodes, _) = self._grow(everything, ~everything, size + 1)

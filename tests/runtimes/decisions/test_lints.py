@@ -36,7 +36,7 @@ def test_a_value_that_its_own_step_sets_is_no_hindsight():
 
 
 def test_a_value_that_open_cases_lack():
-    traces = [[("A", {"grade": n % 2}), "B", "C"] if n < 100 else ["A", "B"] for n in range(140)]
+    traces = [[("A", {"grade": n % 2}), "BD"[n % 2], "C"] if n < 100 else ["A", "B"] for n in range(140)]
     assert "grade: end" in lints(traces, finished={"call": "has", "args": [{"value": "C"}]})["hindsight"].hint
 
 

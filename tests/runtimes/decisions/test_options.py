@@ -115,7 +115,7 @@ def test_an_attribute_can_be_kept_from_the_rules(reading, options):
 def test_elapsed_time_is_read_on_request():
     process = process_of("a A b", "b W b", "b B c", "c X z", "c Y z")
     log = log_of([["A", *"W" * (case % 4), "B", "XY"[case % 4 > 1]] for case in range(200)])
-    assert ("elapsed > 9000", "Y") in rules_of(mined(log, process, features=("elapsed",)))
+    assert ("elapsed > 10000", "Y") in rules_of(mined(log, process, features=("elapsed",)))
     with pytest.raises(DataError, match="`start` column"):
         mined(log, process, features=("duration",))
 
@@ -132,10 +132,10 @@ def test_many_prefixes_make_one_short_pattern(tmp_path):
     process = process_of("a A bcde", "b P f", "c Q g", "d R h", "e S i", "fghi B j", "j X z", "j Y z")
     log = log_of([["A", *order, "B", "XY"[order.index("P") < order.index("Q")]] for order in orders * 20])
     result = mined(log, process)
-    pattern = '"A > (P > Q > R > S | P > Q > S > R | P > R > Q > S | 3 more) > B"'
-    assert sorted(rules_of(result)) == [(f"prefix != {pattern}", "X"), (f"prefix == {pattern}", "Y")]
+    pattern = '"A > (Q > P > R > S | Q > R > P > S | Q > S > P > R | 3 more) > B"'
+    assert sorted(rules_of(result)) == [(f"prefix != {pattern}", "Y"), (f"prefix == {pattern}", "X")]
     result.save(tmp_path)
-    assert (tmp_path / "prefixes.csv").read_text().count("A > S > P > Q > R > B") == 2
+    assert (tmp_path / "prefixes.csv").read_text().count("A > S > R > Q > P > B") == 2
 
 
 def test_a_process_with_no_choice_has_no_rule(tmp_path):

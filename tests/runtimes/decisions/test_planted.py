@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from caseloom.compiler import build
 from caseloom.runtimes.logs import read_log
 from tests.planted import STRUCTURE, planted_log
 from tests.runtimes.decisions.support import mined, rules_of
@@ -29,7 +30,18 @@ def test_the_structure_and_the_rules_are_found(seed):
 
 def test_the_conditions_are_the_planted_ones():
     rules = rules_of(mined(read_log(planted_log(1500))))
-    assert sorted(rules) == []
+    assert sorted(rules) == [
+        ('(not approved or approved is null) and count("Review") <= 2', "Rework"),
+        ('(not approved or approved is null) and count("Review") > 2', "Close"),
+        ("amount <= 500 or amount is null", "Assign"),
+        ('amount > 500 and (channel not in ["app", "web"] or channel is null)', "Full check"),
+        ('amount > 500 and channel in ["app", "web"]', "Quick check"),
+        ("approved", "Close"),
+        ('prefix != "Register > Scan > Sign > File"', "Email"),
+        ('prefix == "Register > Scan > Sign > File"', "Post"),
+        ("score is not null", "Confirm score"),
+        ("score is null", "Ask for score"),
+    ]
 
 
 @pytest.mark.parametrize("share", [0.3, 0.5])
@@ -56,7 +68,7 @@ def test_pure_chance_gets_one_rule_and_a_person(seed):
 
 def test_held_out_cases_and_the_order_of_rows_do_not_change_the_model():
     events = planted_log(500, with_chance=True)
-    is_late = pl.col("case").str.slice(1).cast(pl.Int64) >= 400
+    is_late = pl.col("case").is_in(read_log(events).scoring.cases["case"].implode())
     changed = events.with_columns(amount=pl.when(is_late).then(1010 - pl.col("amount")).otherwise("amount"))
     first, second = (
         mined(read_log(each)) for each in (events, changed.sample(fraction=1, shuffle=True, seed=0))
@@ -66,8 +78,6 @@ def test_held_out_cases_and_the_order_of_rows_do_not_change_the_model():
 
 
 def test_the_repair_log_has_the_known_rule(shared, tmp_path):
-    from caseloom.compiler import build
-
     assert build(shared / "specs/repair.loom", tmp_path).passed
     for block in ("routing", "paper_rules"):
         rules = pl.read_csv(tmp_path / block / "rules.csv").filter(table="after Test Repair").sort("samples")

@@ -24,7 +24,7 @@ def built(tmp_path_factory):
 
 def test_apply_reproduces_the_metrics_and_the_rules_figures(built):
     folder, result, rows = built
-    is_held_out = pl.col("case").str.slice(1).cast(pl.Int64) >= 400
+    is_held_out = pl.col("case").is_in(result.scored.cases["case"].implode())
     assert rows.filter(is_held_out)["right"].mean() == pytest.approx(result.metrics.accuracy)
     training = rows.filter(~is_held_out)
     usual = training.group_by("table").agg(usual=pl.col("actual").mode().first())
@@ -62,9 +62,7 @@ def test_drift(built):
 
 
 def test_without_times_periods_go_by_the_order_of_cases():
-    drift = mined(log_of(["AX"] * 60 + ["AY"] * 60, time=None, private=("time",)), CHOICE).reports[
-        "drift.csv"
-    ]
+    drift = mined(log_of(["AX"] * 60 + ["AY"] * 60, time=None), CHOICE).reports["drift.csv"]
     assert drift.select("period", "next").rows() == [
         (f"case {n + 1}", "XY"[n >= 60]) for n in range(0, 120, 10)
     ]

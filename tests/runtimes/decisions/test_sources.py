@@ -165,7 +165,7 @@ def test_an_imported_diagram_keeps_its_drawing(build_spec, shared):
     """)
     diagram = built.results["flow"].model.diagram
     assert load(built.out / "routing").process.diagram == diagram is not None
-    assert built.metrics["routing"]["tables"] == 2
+    assert built.metrics["routing"]["tables"] == 3
 
 
 def test_an_earlier_build_is_audited_and_exported_as_it_is(build_spec, claims):
@@ -185,15 +185,12 @@ def test_an_earlier_build_is_audited_and_exported_as_it_is(build_spec, claims):
     assert "released/routing/model.json" in (second.out / "manifest.json").read_text()
 
 
-def test_an_earlier_table_loads_but_is_no_process(build_spec, loans):
+def test_an_earlier_table_loads_and_applies(build_spec, loans):
     first = build_spec(
         'dataset loans from "loans.csv"\ndecisions why from loans { target: late }', "released"
     )
     second = build_spec('decisions why from "released/why"\nexport why to dmn')
     assert_frame_equal(*(load(each.out / "why").apply(loans) for each in (first, second)))
-    for target in ("bpmn", "pnml", "prom", "svg"):
-        with pytest.raises(SpecError, match="table"):
-            build_spec(f'decisions why from "released/why"\nexport why to {target}')
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,81 @@
+"""Builds the main job on generated Parquet logs of 560,000 to 10 million events.
+
+python benchmarks/scale.py FOLDER [EVENTS...]   the logs are kept in FOLDER
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import CASELOOM, SHARED, print_table, run
+
+SIZES = (560_000, 5_600_000, 10_000_000)
+MOST_REVIEWS = 4
+
+
+def generated(events):
+    """Claims with planted rules, a parallel pair, a loop and a choice by chance: twelve columns, in time order."""
+    import numpy as np
+    import polars as pl
+
+    chance, cases = np.random.default_rng(0), int(events / 7.9)
+
+    def one_of(count, name, size=cases):
+        return pl.Series([f"{name} {n}" for n in range(count)]).gather(chance.integers(0, count, size))
+
+    amount, channel = chance.lognormal(5, 1, cases).round(2), one_of(4, "Channel")
+    reviews, scan_first = np.minimum(chance.geometric(0.5, cases), MOST_REVIEWS), chance.random(cases) < 0.5
+    is_online, is_paid = channel.is_in(["Channel 0", "Channel 2"]).to_numpy(), chance.random(cases) < 0.7
+    is_large = (amount > 150) != (chance.random(cases) < 0.01)
+    facts = pl.DataFrame({"amount": amount, "channel": channel, "article": chance.integers(1, 200, cases)})
+    facts = facts.with_columns(urgent=pl.Series(chance.random(cases) < 0.1))
+    everyone = np.ones(cases, np.bool_)
+    # Each step: its activity, the cases that have it, its day in them, and the values that it sets.
+    steps = [
+        ("Register", everyone, 0, facts.to_dict()),
+        ("Scan", everyone, 2 - scan_first, {}),
+        ("Sign", everyone, 1 + scan_first, {"expense": chance.integers(100, 2000, cases) / 100}),
+        ("Quick check", is_large & is_online, 3, {}),
+        ("Full check", is_large & ~is_online, 3, {}),
+        *(("Review", reviews > n, 4 + 2 * n, {"approved": reviews == n + 1}) for n in range(MOST_REVIEWS)),
+        *(("Rework", reviews > n, 3 + 2 * n, {}) for n in range(1, MOST_REVIEWS)),
+        ("Pay", is_paid, 3 + 2 * reviews, {}),
+        ("Archive", everyone, 4 + 2 * reviews, {}),
+    ]
+    began, day = 1_600_000_000_000 + chance.integers(0, 3 * 365 * 86_400_000, cases), 86_400_000
+    ids, region = "case-" + pl.int_range(cases, eager=True).cast(pl.String), one_of(4, "Region")
+    parts = [
+        pl.DataFrame({"case": ids, "time": began + days * day + chance.integers(0, day, cases), **values})
+        .with_columns(activity=pl.lit(activity), region=region, resource=one_of(150, "Clerk"))
+        .with_columns(pl.col("time").cast(pl.Datetime("ms", "UTC")), status=one_of(5, "Status"))
+        .filter(has)
+        for activity, has, days, values in steps
+    ]
+    # The latest events are cut off, which leaves cases open.
+    return pl.concat(parts, how="diagonal").sort("time").head(events)
+
+
+def main(folder, sizes):
+    rows = []
+    for events in sizes:
+        path = (folder / f"{events}.parquet").absolute()
+        # A process starts with the peak memory of the one that forked it, so this one stays small.
+        assert path.exists() or run([sys.executable, __file__, "generate", path, events]).status == 0
+        with tempfile.TemporaryDirectory() as out:
+            result = run(
+                [*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out]
+            )
+            assert result.status == 0, result.output
+            metrics = json.loads(Path(out, "metrics.json").read_bytes())
+        rows.append([f"{metrics['fines']['events']:,}", result.seconds, round(result.peak_mb)])
+        rows[-1] += [result.seconds / rows[0][1], rows[-1][2] / rows[0][2], metrics["routing"]["accuracy"]]
+    print_table(["Events", "Seconds", "Peak MB", "Growth of time", "Growth of memory", "Accuracy"], rows)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "generate":
+        Path(sys.argv[2]).parent.mkdir(parents=True, exist_ok=True)
+        generated(int(sys.argv[3])).write_parquet(sys.argv[2])
+    else:
+        main(Path(sys.argv[1]), [int(each) for each in sys.argv[2:]] or SIZES)
