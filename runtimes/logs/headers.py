@@ -90,7 +90,10 @@ def _without_margins(rows: pl.DataFrame, file: str, notes: list[str]) -> pl.Data
     ]
     units = pl.Series([cell for cell in first if cell], dtype=pl.String)
     over_numbers = all(numeric for cell, numeric in zip(first, is_numeric, strict=True) if cell)
-    if over_numbers and (is_present(units) & ~units.str.contains(r"^\W*\d")).all():
+    # A dash stands for no unit, or for no value. It is a unit if the row lacks what every other row has.
+    lacks_label = any(not cell and all(cells) for cell, *cells in zip(first, *below, strict=True))
+    is_unit = is_present(units) | ((units == "-") & lacks_label)
+    if over_numbers and (is_unit & ~units.str.contains(r"^\W*\d")).all():
         notes.append(f"left out the row of units at {file}:{rows[LINE][0]}")
         rows = rows.slice(1)
     (column, label), *others = [

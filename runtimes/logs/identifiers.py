@@ -107,7 +107,8 @@ def _labels(values: pl.Series, part: Log) -> Counter[tuple[str | None, str]] | N
     labels = values.gather(part.offsets[:-1]).cast(pl.String)
     if not labels.str.contains(r"^(Variant )?\d+$").all():
         return None
-    traces = (part.variants.traces[variant] for variant in part.variants.of_case.tolist())
+    of_case: list[int] = part.variants.of_case.tolist()
+    traces = (part.variants.traces[variant] for variant in of_case)
     return Counter(zip(labels, traces, strict=True))
 
 

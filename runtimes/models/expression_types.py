@@ -75,7 +75,9 @@ def infer(expression: Expression, columns: Mapping[str, Type | None]) -> Type | 
                 raise TypeMismatchError(
                     expression, f"`{expression.call}` takes {wanted} value(s), but has {len(given)}"
                 )
-            results = [result for signature in signatures for result in _results(signature, given)]
+            results: list[Type | None] = [
+                result for signature in signatures for result in _results(signature, given)
+            ]
             if not results:
                 raise _mismatch(expression, given)
             return results[0] if len(set(results)) == 1 else None
@@ -94,7 +96,7 @@ def _spelled_out(signature: str, count: int) -> list[str]:
 
 def _results(signature: list[str], given: list[Type | None]) -> list[Type | None]:
     pairs = [(want, got) for want, got in zip(signature, given, strict=False) if got]
-    shared = {_TYPES[got] for want, got in pairs if want == "T"}
+    shared: set[Type] = {_TYPES[got] for want, got in pairs if want == "T"}
     if len(shared) > 1 or any(want not in ("T", "any", got) for want, got in pairs):
         return []
     return [_TYPES.get(signature[-1], next(iter(shared), None))]

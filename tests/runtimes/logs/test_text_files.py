@@ -134,3 +134,9 @@ def test_a_path_that_names_no_file(saved, tmp_path):
         read_log(tmp_path / "claim.csv", options_of(""))
     with pytest.raises(DataError, match="is a folder"):
         read_log(tmp_path)
+
+
+def test_dashes_for_units_are_left_out_but_dashes_for_values_are_not(dataset_of):
+    units = dataset_of("name,mass,count\n,kg,-\na,1,2\nb,3,4\n")
+    assert (units.rows.rows(), len(units.notes)) == ([("a", 1, 2), ("b", 3, 4)], 1)
+    assert dataset_of("x,y\n-,-\n1,2\n3,4\n").rows.rows() == [(None, None), (1, 2), (3, 4)]
