@@ -45,8 +45,8 @@ def mine(log, **options):
     return mine_patterns(log, PatternOptions(**options), taxonomies=taxonomies)
 
 
-def timed(name, log, repeats=1, **options):
-    seconds, result = best_of(lambda: mine(log, **options), repeats)
+def timed(name, log, runs=1, **options):
+    seconds, result = best_of(lambda: mine(log, **options), runs)
     return name, result.metrics.concepts, seconds, round(result.metrics.concepts / seconds)
 
 

@@ -156,6 +156,7 @@ def test_a_search_that_is_far_from_its_top_is_refused_before_its_steps_run_out(m
 
 
 def test_a_search_that_has_its_top_may_use_the_reserve(exact, monkeypatch, sweeps):
+    monkeypatch.setattr("caseloom.runtimes.patterns.search._DESCRIBING_STEPS", 0)
     expected = mine(exact[0], top=5).concepts
     spent = 2 * limits.MAX_STEPS - sweeps[-1]
     monkeypatch.setattr(limits, "MAX_STEPS", spent)
