@@ -88,7 +88,7 @@ def replay():
 
 
 def wide_log(activities, cases):
-    """Stages of five activities, each a sequence, a choice or parallel. One case in ten has two events swapped."""
+    """Stages of five activities: a sequence, a choice or parallel. One case in ten has two events swapped."""
     dice = random.Random(0)
     stages = [(dice.choice("scp"), [f"A{first + n}" for n in range(5)]) for first in range(0, activities, 5)]
     rows = []

@@ -17,7 +17,7 @@ from ..nets.discovery import process_of
 from ..nets.replay import Replayer, Tokens
 from ..results import Result
 from .choices import Judge, breaks
-from .columns import Alignment, align
+from .columns import absent_columns
 from .flow import flow_findings
 from .readings import Reader
 from .rules import rule_findings
@@ -49,23 +49,23 @@ def audit_log(log: Cases, options: AuditOptions | None = None, *, against: Resul
             f"`rename` the log's activities, such as {listing(unknown, most=3)}",
             option="against",
         )
-    alignment = align(log, model)
-    parts = log.map(partial(_audit_part, model, alignment, rare))
+    absent = absent_columns(log, model)
+    parts = log.map(partial(_audit_part, model, rare))
     findings = pl.concat(part.findings for part in parts)
     findings = findings.sort("number", "position", maintain_order=True)
     counts = sum((part.counts for part in parts), Counter[str]())
     kinds = Counter[str](dict(findings["kind"].value_counts().rows()))
+    at_fault = findings.filter(pl.col("kind") != "rare_rule")["number"].n_unique()
     metrics = AuditMetrics(
         fitness=Tokens.total(part.tokens for part in parts).fitness,
         fitting_cases=counts["fitting"] / log.case_count,
         violations=kinds["rule"],
-        compliant_cases=(log.case_count - findings.filter(pl.col("kind") != "rare_rule")["number"].n_unique())
-        / log.case_count,
+        compliant_cases=(log.case_count - at_fault) / log.case_count,
         automated_accuracy=counts["followed"] / counts["automated"] if counts["automated"] else None,
         rare_choices=kinds["rare_rule"],
     )
     notes = [f"the process has no step for {listing(unknown, most=8)}"] if unknown else []
-    if absent := [name for name, source in alignment.sources.items() if source is None]:
+    if absent:
         notes.append(f"the log has no column {listing(absent)}, so rules take it as missing")
     if counts["given_up"]:
         notes.append(
@@ -75,7 +75,7 @@ def audit_log(log: Cases, options: AuditOptions | None = None, *, against: Resul
     return Audit(metrics=metrics, notes=tuple(notes), findings=findings.drop("number"))
 
 
-def _audit_part(model: ProcessModel, alignment: Alignment, rare: float, part: Log) -> _Part:
+def _audit_part(model: ProcessModel, rare: float, part: Log) -> _Part:
     variants = part.variants
     replayer = Replayer(model.net, variants.activities)
     replay = replayer.replay(variants)
@@ -84,7 +84,7 @@ def _audit_part(model: ProcessModel, alignment: Alignment, rare: float, part: Lo
     if model.decisions:
         # A log has no row for the start of a case, so what is given then stands on its first event.
         sees_first_event = any(each.at_start and each.set_by for each in model.variables.values())
-        enrichment = Enrichment(alignment.applied(part), model.variables, model.prefixes, sees_first_event)
+        enrichment = Enrichment(part, model.variables, model.prefixes, sees_first_event)
         judge = Judge(model, enrichment, replay, Reader(model, replayer.moves))
         for verdicts in judge.verdicts():
             findings.append(rule_findings(part, model, verdicts, rare))

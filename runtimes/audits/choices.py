@@ -13,7 +13,7 @@ from ..decisions.verdicts import Verdicts, verdicts_of
 from ..models.permissions import permitted
 from ..models.processes import ProcessModel
 from ..nets.replay import Replay
-from .readings import Reader, Readings, TooManyRunsError, Visit
+from .readings import Reader, Readings, TooManyRunsError, Visit, is_deterministic
 
 
 def breaks(verdicts: Verdicts) -> NDArray[np.bool_]:
@@ -40,7 +40,7 @@ class Judge:
         samples = samples.select(samples.branch != UNDECIDED)
         verdicts = self._judged(samples)
         blamed = np.bincount(samples.case[_broken(verdicts, len(samples))])
-        if not (kinder := dict(self._kinder(blamed))):
+        if not blamed.any() or is_deterministic(self.model.net) or not (kinder := dict(self._kinder(blamed))):
             return verdicts
         kept = samples.select(~np.isin(samples.case, list(kinder)))
         rows = np.column_stack([kept.case, kept.choice, kept.position, kept.branch])

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..models.nets import Net
 from ..models.processes import ProcessModel
 from ..nets.moves import Moves
 
@@ -59,8 +60,27 @@ class Readings:
         found: list[Visit] = []
         while state:
             state, visits = came_by[state]
-            found += reversed(visits)
-        return sorted(reversed(found), key=lambda visit: visit[1])
+            found[:0] = visits
+        return sorted(found, key=lambda visit: visit[1])
+
+
+def is_deterministic(net: Net) -> bool:
+    """Whether a case has just one token, and each activity, or the end, shows which way that went."""
+    if any(len(side) != 1 for side in (net.initial, *(each.outputs for each in net.transitions))):
+        return False
+    for start in net.places:
+        places, labels = [start], list[str]()
+        for place in places:
+            for step in net.consumers[place]:
+                if step.label is not None:
+                    labels.append(step.label)
+                elif step.outputs[0] in places:
+                    return False
+                else:
+                    places += step.outputs
+        if len(set(labels)) < len(labels):
+            return False
+    return True
 
 
 class Reader:

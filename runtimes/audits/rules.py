@@ -3,13 +3,14 @@
 import numpy as np
 import polars as pl
 
+from ..decisions.explanations import with_facts
 from ..decisions.verdicts import Verdicts
 from ..errors import counted
 from ..logs import Log
 from ..models.choices import Choice
 from ..models.conditions import ALWAYS, condition_of
 from ..models.permissions import permitted
-from ..models.processes import ProcessModel, Variable
+from ..models.processes import ProcessModel
 from ..models.tables import Rule, Table
 from .choices import breaks
 from .findings import either, findings_in
@@ -41,16 +42,8 @@ def rule_findings(log: Log, model: ProcessModel, verdicts: Verdicts, rare: float
         kind=pl.Series(["rare_rule", "rule"]).gather(broken[found].astype(np.int64)),
         actual=pl.Series(branches).gather(samples.branch[found]),
     )
-    facts = [
-        pl.when(
-            pl.Series([name in table.rules[row].when for table, row in rules]).gather(verdicts.rule[found])
-        ).then(pl.lit(_fact(values.gather(found), model.variables[name])))
-        for name, values in verdicts.inputs.items()
-        if model.variables[name].source != "prefix"
-    ]
-    if facts:
-        here = pl.concat_str(facts, separator=", ", ignore_nulls=True).replace("", None)
-        rows = rows.with_columns(pl.concat_str("reason", " Here " + here + ".", ignore_nulls=True))
+    inputs = {name: values.gather(found) for name, values in verdicts.inputs.items()}
+    rows = with_facts(rows, verdicts.decision.parts, verdicts.rule[found], inputs, model)
     return findings_in(log.cases, rows)
 
 
@@ -67,21 +60,13 @@ def _worded(model: ProcessModel, choice: Choice, table: Table, row: int, branch:
     if branch in right:
         right, share = [branch], float(rule.then["frequency"] or 0)
         seen = f"{counted(rule.samples or 0, 'mined decision')} ({share:.1%} of those here)"
-        reason = f"{happened}, as is usual {when}; but that is rare, with {seen}."
+        reason = f"{happened}, as a rule says {when}. That rule is rare: it covered {seen}."
     elif not right:
         reason = f"{happened}, but {when} no branch is open."
     elif rule.samples:
-        seen = f"{rule.then['accuracy']:.1%} of {counted(rule.samples, 'mined decision')}"
+        followed = round(float(rule.then["accuracy"] or 0) * rule.samples)
+        seen = f"{followed:,} of {counted(rule.samples, 'mined decision')}"
         reason = f"{happened}, but {when} it should go to {either(right)}, as {seen} did."
     else:
         reason = f"{happened}, but {when} it must go to {either(right)}."
     return " or ".join(right), f"{table.name}, rule {table.number_of(row)}", rule.then["anomaly"], reason
-
-
-def _fact(values: pl.Series, variable: Variable) -> pl.Series:
-    if variable.type == "date":
-        shown = (values.cast(pl.Float64) * 1000).cast(pl.Datetime("ms")).dt.to_string("%F %T")
-    else:
-        text = values.cast(pl.String)
-        shown = '"' + text + '"' if variable.type == "text" else text.str.strip_suffix(".0")
-    return f"{values.name} is " + shown.fill_null("missing")

@@ -51,7 +51,7 @@ def _is(tree: Tree, operator: Operator) -> bool:
 
 
 def _loop(body: Tree, redo: Tree) -> Tree:
-    """Engines refuse a loop that can turn with no activity, so it is rewritten where the traces stay the same."""
+    """Engines refuse a loop that can turn with no activity, so it is rewritten if the traces allow."""
     if can_skip(body) and can_skip(redo):
         parts = [*_repeatable(body), *_repeatable(redo)]
         if not any(map(can_skip, parts)):

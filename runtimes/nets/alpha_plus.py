@@ -12,7 +12,7 @@ from ..models.nets import Net
 from .follows import EDGE, Pair, Traces, count_pairs
 
 MAX_PLACES = 5000
-# An activity that gives to a place (False), or takes from it (True). `EDGE` gives the start and takes the end.
+# An activity that gives to a place (False), or takes from it (True). `EDGE` is the start, or the end.
 _Side = tuple[bool, str]
 _Place = frozenset[_Side]
 

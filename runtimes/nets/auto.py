@@ -92,7 +92,7 @@ class _Search:
         ]
 
     def simplest(self) -> _Candidate:
-        """Where even the best net leaves some cases out, a detour that about as few cases take is noise too."""
+        """Where even the best net leaves cases out, a detour that about as few cases take is noise too."""
         best = min(self._candidates(), key=lambda each: each.rank)
         if best.quality.fitting_cases < 1 and best.again:
             for noise in _LIGHT_NOISES:

@@ -1,7 +1,8 @@
 """How well a net describes a log: the share of cases that fit, and precision by escaping edges."""
 
 from dataclasses import dataclass
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from ..logs.variants import Variants
 from ..models.nets import Net
@@ -32,7 +33,7 @@ class PrefixTree:
         self.going_on, self.ending, self.waiting = [0], [0], [0]
         path, previous = [0], ""
         for trace, finished, count in zip(variants.traces, variants.finished, variants.counts, strict=True):
-            del path[len(commonprefix([previous, trace])) + 1 :]
+            del path[Prefix.similarity(previous, trace) + 1 :]
             for letter in trace[len(path) - 1 :]:
                 self.parent.append(path[-1])
                 path.append(len(self.letter))

@@ -88,8 +88,12 @@ def test_a_broken_rule_is_explained(claims):
     assert finding["reason"].endswith("it must go to Full check. Here premium is false, amount is 75.5.")
     assert [finding[name] for name in ("position", "kind", "rule")] == [1, "rule", "after Register, rule 3"]
     assert audit.metrics.values() == {
-        "fitness": 1, "fitting_cases": 1, "violations": 1, "compliant_cases": 0,
-        "automated_accuracy": 2 / 3, "rare_choices": 0,
+        "fitness": 1,
+        "fitting_cases": 1,
+        "violations": 1,
+        "compliant_cases": 0,
+        "automated_accuracy": 2 / 3,
+        "rare_choices": 0,
     }
 
 
@@ -178,8 +182,8 @@ def test_columns_match_whatever_their_letter_case(claims):
     ("values", "words"),
     [
         ({"amount": (), "amounts": 5}, "no column `amount`.*derive: { amount: `amounts` }"),
-        ({"amount": "much"}, "as `number`, but the log holds it as `text`"),
-        ({"premium": 1}, "types: { premium: boolean }"),
+        ({"amount": "much"}, "as a number, but in the log it is text"),
+        ({"premium": 7}, "types: { premium: boolean }"),
     ],
 )
 def test_a_column_that_the_rules_cannot_read_is_an_error(claims, values, words):

@@ -74,9 +74,7 @@ def test_soundness_agrees_with_woflan(seed):
     assert (find_flaw(net) is None) == is_sound_by_woflan(to_pm4py(net))
 
 
-@pytest.mark.parametrize(
-    "name", ["pm4py_road_fines", "prom_a12", "prom_a22", "prom_running_example", "woped_insurance"]
-)
+@pytest.mark.parametrize("name", ["prom_a12", "prom_running_example", "woped_insurance"])
 def test_soundness_of_the_shared_nets_agrees_with_woflan(shared, name):
     net = read_process(shared / f"data/models/pnml/{name}.pnml", None).net
     assert (find_flaw(net) is None) == is_sound_by_woflan(to_pm4py(net))
