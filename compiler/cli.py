@@ -181,12 +181,15 @@ def init(
     out: Annotated[
         Path | None, typer.Option("-o", "--out", help="The spec. Default: named after DATA.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="For a file that is not UTF-8, such as cp1252.")
+    ] = None,
 ) -> None:
     """Writes a commented starter spec."""
     from .starter import write_starter
 
     with progress_bar():
-        spec = write_starter(data, out)
+        spec = write_starter(data, out, encoding)
     print(f"Wrote {spec}. Next: caseloom build {shlex.quote(str(spec))}")
 
 

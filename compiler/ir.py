@@ -9,6 +9,7 @@ from pydantic import Field, SerializeAsAny
 from ..runtimes.models.base import Frozen, Options
 from ..runtimes.models.expressions import Expression
 from .diagnostics import Diagnostic, Span
+from .syntax import tree
 
 
 class Mentioned(Frozen):
@@ -87,6 +88,9 @@ class Checked:
     spec: Spec
     diagnostics: list[Diagnostic]
     files: list[Path]
+    # For an editor: every block that could be parsed, sound or not, and where each parameter is declared.
+    declared: dict[str, tree.Block]
+    parameters: dict[str, Span]
 
     @property
     def has_errors(self) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..diagnostics import in_order
 from ..ir import Checked, Spec
+from ..syntax import tree
 from ..syntax.files import read_sources
 from .blocks import resolve_blocks
 from .lints import unused_blocks, unused_parameters
@@ -26,4 +27,7 @@ def check_spec(
     )
     if not any(each.severity == "error" for each in found):
         found += [*unused_blocks(spec, str(path)), *unused_parameters(sources.statements, str(path))]
-    return Checked(spec, in_order(found), sources.files)
+    parameters = {
+        each.name.value: each.name.span for each in sources.statements if isinstance(each, tree.Param)
+    }
+    return Checked(spec, in_order(found), sources.files, blocks.declared, parameters)

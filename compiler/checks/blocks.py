@@ -89,9 +89,11 @@ def _form(block: tree.Block, blocks: Blocks) -> Form:
             source, seen = "", f"is made from {tree.describe(other)}"
     if source not in forms:
         ways = [
-            '`from "path"`' if each == "file" else f"`from` a {each}" for each in forms if each != "nothing"
+            '`from "path"`' if each == "file" else f"`from {each.upper()}`"
+            for each in forms
+            if each != "nothing"
         ]
-        hint = f"a {kind} comes {' or '.join(ways)}"
+        hint = f"write {' or '.join(ways)}"
         raise error(
             Code.WRONG_SOURCE, (block.source or block.name).span, f"`{block.name.value}` {seen}", hint
         )
@@ -112,7 +114,7 @@ def _lower(block: tree.Block, blocks: Blocks) -> Block:
         with failures:
             kind = blocks.find(tree.Name(dependency.span, dependency.block)).kind.value
             if kind not in kinds:
-                message = f"expected a {' or a '.join(kinds)}, but `{dependency.block}` is a {kind}"
+                message = f"expected a {' or '.join(kinds)} block, but `{dependency.block}` is a {kind} block"
                 raise error(Code.WRONG_VALUE, dependency.span, message)
     failures.raise_any()
     assert options is not None

@@ -57,6 +57,9 @@ class ConditionLowering:
             raise error(Code.TYPE_MISMATCH, whole.span, "nothing equals a missing value", hint)
         if not self._is_subject(subject) or any(isinstance(each, tree.Operation) for each in values):
             raise _too_rich(whole)
+        if other := next((each for each in values if self._is_subject(each)), None):
+            hint = "compare with a constant, and put text in quotes"
+            raise error(Code.WRONG_CONDITION, other.span, "a rule cannot compare two inputs", hint)
         if isinstance(subject, tree.Call):
             name: Expression = call("count", _activity(subject.arguments[0]))
         else:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from ...runtimes.errors import suggest
+from ...runtimes.errors import counted, suggest
 from ...runtimes.models.base import Arc, Mention, Options, Reference
 from ...runtimes.models.expressions import Scope
 from ..diagnostics import Code, Diagnostic, Span, SpecError, error
@@ -179,6 +179,6 @@ def _named_arguments(node: tree.Call, model: type[BaseModel]) -> list[tree.Entry
     names = [name for name in model.model_fields if name != "kind"]
     unnamed = [argument for argument in node.arguments if not isinstance(argument, tree.Entry)]
     if len(unnamed) > len(names):
-        message = f"`{node.name.value}` takes at most {len(names)} argument(s)"
+        message = f"`{node.name.value}` takes at most {counted(len(names), 'argument')}"
         raise error(Code.UNKNOWN_OPTION, unnamed[len(names)].span, message)
     return [*map(_entry, names, unnamed), *(each for each in node.arguments if isinstance(each, tree.Entry))]

@@ -60,6 +60,10 @@ class Shape:
             self.detail.call_name() if self.form == "call" else self.detail if self.form == "word" else None
         )
 
+    @property
+    def has_column_keys(self) -> bool:
+        return self.form == "map" and shapes_of(get_args(self.detail)[0])[0].form == "column"
+
     def __str__(self) -> str:
         return f"`{self.spelling}`" if self.spelling else _WORDING[self.form]
 

@@ -13,7 +13,7 @@ from ..built import BuiltBlock
 from ..expectations import Verdict, show_metric
 from .audits import audit_story
 from .networks import network_story
-from .parts import MAX_ROWS, Figure, Fold, Grid, Story
+from .parts import MAX_ROWS, Figure, Fold, Grid, Story, Words
 from .patterns import patterns_story
 from .prediction import durations_story, predictor_story
 from .processes import process_story, table_story
@@ -63,8 +63,19 @@ class _Section:
 
 def report_html(name: str, runs: Sequence[BlockRun], verdicts: Sequence[Verdict], out: Path) -> str:
     """`out` has the blocks' folders."""
+    with_rules = {run.block.source_block: run.block.name for run in runs if run.block.kind == "decisions"}
+
+    def told(run: BlockRun, story: Story) -> Story:
+        if run.block.form == "log" and run.block.kind == "process" and run.block.name in with_rules:
+            return Story(
+                story.finding, [Words(f"It is drawn above, with the rules of {with_rules[run.block.name]}.")]
+            )
+        return story
+
     sections = [
-        _Section(run, title, _origin(run), tell(run, BuiltBlock(out / run.block.name)), _figures(run))
+        _Section(
+            run, title, _origin(run), told(run, tell(run, BuiltBlock(out / run.block.name))), _figures(run)
+        )
         for kind, (title, tell) in STORIES.items()
         for run in runs
         if run.block.kind == kind

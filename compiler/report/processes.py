@@ -180,6 +180,9 @@ def _predecessors(rows: list[Row]) -> list[Part]:
 
 
 def _drift(rows: list[Row]) -> list[Part]:
+    for first in ("-01-01", "-01"):
+        if all(row["period"].endswith(first) and len(row["period"]) == len("YYYY-MM-DD") for row in rows):
+            rows = [row | {"period": row["period"].removesuffix(first)} for row in rows]
     shares, branches = _shares(rows, "period")
     if len(shares) < 2:
         return []

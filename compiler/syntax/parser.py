@@ -15,7 +15,9 @@ from .messages import syntax_error
 
 MAX_SYNTAX_ERRORS = 20
 # A line that starts a statement: at the margin, two words in a row or a keyword.
-_STATEMENT = re.compile(r"^(?:(?:import|expect)\b|\w+ +\w)", re.MULTILINE)
+_STATEMENT = re.compile(
+    r"^(?!(?:rule|task|choose|when|again|done|otherwise)\b)(?:(?:import|expect)\b|\w+ +\w)", re.MULTILINE
+)
 
 
 class _JoinBracketedLines(PostLex):
@@ -77,8 +79,13 @@ def parse_value(source: str, file: str) -> tree.Node | None:
             return None
 
 
+def statement_starts(source: str) -> list[int]:
+    """By the look of the lines alone, so that it works on text with errors."""
+    return [found.start() for found in _STATEMENT.finditer(source)]
+
+
 def _statement_around(source: str, position: int) -> tuple[int, int]:
-    starts = [0, *(found.start() for found in _STATEMENT.finditer(source)), len(source)]
+    starts = [0, *statement_starts(source), len(source)]
     first = max(start for start in starts[:-1] if start <= position)
     # An error on a statement's first line is the fault of the one before, if that left a bracket open.
     before = max((start for start in starts if start < first), default=first)

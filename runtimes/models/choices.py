@@ -58,6 +58,11 @@ def find_choices(net: Net) -> list[Choice]:
     return choices
 
 
+def following(net: Net, places: tuple[str, ...]) -> list[str | None]:
+    """The activities that can come next, nearest first. None is the end of the case."""
+    return [each for layer in _neighbours(net, places, backward=False)[0] for each in layer]
+
+
 def _branches(net: Net, rivals: list[Transition]) -> dict[str, str]:
     """A silent branch is named by the activities that can follow it."""
     branches: dict[str, str] = {}

@@ -7,19 +7,31 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 JS = Path(__file__).with_name("js")
 
 
-def run_script(name, *arguments, browser=False, **environment):
+def installed():
+    """The folder with the packages."""
     if not shutil.which("node") or not shutil.which("npm"):
         pytest.skip("needs Node.js and npm on the PATH")
+    modules, wanted = JS / "node_modules", (JS / "package.json").read_bytes()
+    stamp = modules / ".installed.json"
+    with FileLock(JS / ".lock"):
+        if not stamp.is_file() or stamp.read_bytes() != wanted:
+            flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--legacy-peer-deps"]
+            subprocess.run(["npm", "install", *flags], cwd=JS, check=True)
+            stamp.write_bytes(wanted)
+    return modules
+
+
+def run_script(name, *arguments, browser=False, **environment):
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), "")
     if browser and not chromium:
         pytest.skip("needs Chromium on the PATH, or named by CHROMIUM")
-    if not (JS / "node_modules/.package-lock.json").is_file():
-        subprocess.run(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=JS, check=True)
+    installed()
     env = os.environ | {"CHROMIUM": chromium} | environment
     command = ["node", name, *map(str, arguments)]
     return json.loads(subprocess.run(command, cwd=JS, env=env, stdout=subprocess.PIPE, check=True).stdout)
