@@ -81,7 +81,8 @@ def read_xml(path: Path, root_tags: tuple[str, ...], what: str) -> Element:
     except OSError as failure:
         raise DataError(f"cannot read `{path}`: {failure.strerror}") from None
     except etree.XMLSyntaxError as failure:
-        raise DataError(f"`{path}` is not {what}, or is cut short: {failure.msg}") from None
+        reason = "".join(failure.msg.splitlines())
+        raise DataError(f"`{path}` is not {what}, or is cut short: {reason}") from None
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise DataError(f"`{path}` declares entities, which are never resolved")

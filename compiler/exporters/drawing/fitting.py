@@ -69,7 +69,6 @@ def _free_spot(diagram: Diagram, decor: Decor, node: Node, anchor: Node, size: S
     (x, y), (width, height) = anchor.bounds.centre, size
     occupied = [box.grown(3 * _CLEARANCE) for box in _shapes(diagram, decor, anchor)]
     occupied += _marks(diagram, anchor.page)
-    occupied.sort(key=lambda box: _distance(box.centre, (x, y)))
     frames = [*(decor.frames if anchor.page is None else ())]
     if anchor.parent and anchor.parent != anchor.page and (holder := diagram.nodes[anchor.parent].bounds):
         frames.append(holder)
@@ -78,10 +77,13 @@ def _free_spot(diagram: Diagram, decor: Decor, node: Node, anchor: Node, size: S
     neighbours = [box.centre for pair in ends for key in pair if (box := diagram.nodes[key].bounds)]
 
     def free(radii: Iterable[int], frames: list[Bounds]) -> Iterator[Bounds]:
-        for a, b in (at for radius in radii for at in _ring(radius)):
-            spot = Bounds(x + a * _STEP - width / 2, y + b * _STEP - height / 2, width, height)
-            if all(_holds(each, spot) for each in frames) and not any(map(spot.overlaps, occupied)):
-                yield spot
+        middle = Bounds(x - width / 2, y - height / 2, width, height)
+        for radius in radii:
+            nearby = list(filter(middle.grown(radius * _STEP).overlaps, occupied))
+            for a, b in _ring(radius):
+                spot = middle._replace(x=middle.x + a * _STEP, y=middle.y + b * _STEP)
+                if all(_holds(each, spot) for each in frames) and not any(map(spot.overlaps, nearby)):
+                    yield spot
 
     def cost(spot: Bounds) -> float:
         """A neighbour that is not in line needs a bend."""
@@ -131,6 +133,7 @@ def _route(diagram: Diagram, decor: Decor, flow: Flow) -> tuple[Point, ...]:
     points = [*starts, *goals, *((box.x, box.y) for box in wide), *((box.right, box.bottom) for box in wide)]
     xs, ys = (sorted({point[axis] for point in points}) for axis in (0, 1))
     tips = [tip for other in diagram.flows for tip in other.waypoints[:1] + other.waypoints[-1:]]
+    tips = [(x, y) for x, y in tips if area.x < x < area.right]
     taken = {
         port for port in (*starts.values(), *goals.values()) if any(_distance(port, t) < 10 for t in tips)
     }

@@ -13,7 +13,7 @@ from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
 from caseloom.runtimes.errors import DataError
 from caseloom.runtimes.models.nets import Net, Transition
 from caseloom.runtimes.models.soundness import find_flaw
-from tests.runtimes.importing.support import imported, traces
+from tests.runtimes.importing.support import bpmn_schema, imported, traces
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 PNML = ["pm4py_road_fines", "prom_a12", "prom_a22", "prom_a32", "prom_running_example", "road_fines_dpn"]
@@ -153,3 +153,13 @@ def test_mined_guards_open_the_branches_that_they_say(file_of):
                 if rule.then["next"] in (each, None) and each not in rule.barred
             ]
             assert ours == [each for each, key in choice.branches.items() if eval(code[key], {}, values)]
+
+
+def test_a_spec_builds_and_exports_every_model_that_imports(file_of, build_spec):
+    diagrams = [*BPMN, "miwg_a21"]
+    lines = [f'process {name} from "{file_of(name).as_posix()}"' for name in (*diagrams, *PNML, *WOPED)]
+    lines += [f"export {name} to bpmn, camunda7" for name in diagrams]
+    out = build_spec("\n".join(lines)).out
+    assert len(written := list(out.glob("*/*/process.bpmn"))) == 2 * len(diagrams)
+    for path in written:
+        bpmn_schema().assertValid(etree.parse(path))
