@@ -1,9 +1,8 @@
 """Makes the tables of docs/predictor.md: `python benchmarks/prediction.py TABLE [LOG...]`.
 
-The tables are `guide`, `folds`, `deadline`, `training`, `auto` and `apply`.
+The tables are `guide`, `folds`, `deadline`, `training` and `apply`.
 """
 
-import json
 import sys
 import tempfile
 import time
@@ -132,8 +131,8 @@ def deadline(names=FOLD_LOGS):
     print_table(["Log", "Deadline, days", *figures, "Calibration error"], rows)
 
 
-def curve(epochs_of, lessons, options, clock=time.process_time):
-    """The seconds and the validation loss after each epoch, until early stopping."""
+def curve(epochs_of, lessons, options):
+    """The CPU seconds and the validation loss after each epoch, until early stopping."""
     import torch
 
     from caseloom.runtimes.prediction.lstm_training import Traces, seeded
@@ -142,12 +141,12 @@ def curve(epochs_of, lessons, options, clock=time.process_time):
     torch.optim.NAdam([torch.zeros(1)]).step()
     points = []
     with seeded(0):
-        began = clock()
+        began = time.process_time()
         for epoch in epochs_of(Traces(lessons), options):
-            points.append((clock() - began, epoch.validation_loss))
+            points.append((time.process_time() - began, epoch.validation_loss))
+            print("{:.2f} s, loss {:.4f}".format(*points[-1]), file=sys.stderr)
             if len(points) - 1 - np.argmin([loss for _, loss in points]) >= options.patience:
                 break
-    print(json.dumps(np.round(points, 4).tolist()), file=sys.stderr)
     return points
 
 
@@ -158,26 +157,17 @@ def training(names=("tax_helpdesk", "helpdesk", "tax_bpi12_w")):
 
     rows = []
     for name in names:
-        lessons = lessons_of(log_of(name))
-        theirs, ours = curve(padded_epochs, lessons, Lstm(epochs=15)), curve(epochs, lessons, Lstm())
+        log = log_of(name)
+        began = time.process_time()
+        learn_predictor(log)
+        auto, lessons = time.process_time() - began, lessons_of(log)
+        ours, theirs = curve(epochs, lessons, Lstm()), curve(padded_epochs, lessons, Lstm(epochs=15))
         slow, target = min(theirs, key=lambda point: point[1])
         quick = next((seconds for seconds, loss in ours if loss <= target), np.nan)
-        per_epoch = [points[-1][0] / len(points) for points in (theirs, ours)]
-        rows.append([name, target, slow, quick, slow / quick, min(loss for _, loss in ours), *per_epoch])
-    headers = ["Log", "Recipe's best loss", "Recipe, s", "Caseloom, s", "Ratio", "Caseloom's best loss"]
-    print_table([*headers, "Recipe, s an epoch", "Caseloom, s an epoch"], rows)
-
-
-def auto(names=("tax_helpdesk", "helpdesk")):
-    from prediction_recipe import padded_epochs
-
-    rows = []
-    for name in names:
-        log = log_of(name)
-        ours, _ = best_of(lambda log=log: learn_predictor(log), 2)
-        theirs = curve(padded_epochs, lessons_of(log), Lstm(epochs=5), time.perf_counter)[-1][0]
-        rows.append([name, ours, theirs])
-    print_table(["Log", "`auto`: training and scoring, s", "Recipe: five epochs, s"], rows)
+        best = min(loss for _, loss in ours)
+        rows.append([name, target, slow, quick, slow / quick, best, theirs[4][0], auto])
+    headers = ["Log", "Recipe's best loss", "Recipe, s", "`lstm`, s", "Ratio", "Best loss of `lstm`"]
+    print_table([*headers, "Five epochs of the recipe, s", "`auto`, trained and scored, s"], rows)
 
 
 def running_cases(log, count):
@@ -210,7 +200,7 @@ def apply(names=("helpdesk", "tax_bpi12_w", "bpic2013_incidents")):
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (guide, folds, deadline, training, auto, apply)}
+    tables = {each.__name__: each for each in (guide, folds, deadline, training, apply)}
     if len(sys.argv) < 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     tables[sys.argv[1]](*([sys.argv[2:]] if sys.argv[2:] else []))

@@ -19,7 +19,7 @@ from ..models.base import Auto
 from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities
 from ..models.predictor_options import Boosted, Lstm, NGram, PredictorOptions, PrefixTreeGuide
-from ..results import Result
+from ..results import Lint, Result
 from .arrays import Arrays
 from .blend import GUIDE_TOP, Blend, Weights, learn_blend, learn_boosted, single
 from .features import features_of
@@ -32,7 +32,7 @@ from .outcomes import Outcomes
 from .prefix_tree import grow_tree
 from .scoring import by_prefix_length, commonest_successors, metrics_of, score_prefixes
 from .timing import learn_breach, learn_remaining
-from .vocabulary import learn_vocabulary
+from .vocabulary import Vocabulary, learn_vocabulary
 
 if TYPE_CHECKING:
     from ..durations import Durations
@@ -63,7 +63,11 @@ def learn_predictor(
         # A model that cannot add up a remaining time says so now, and not after the training.
         durations.model.remaining_seconds(States(log, lessons.rows[:0], lessons.rows[:0]), [])
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        weights, parts = _learn_parts(lessons, options, pool)
+        try:
+            weights, parts = _learn_parts(lessons, options, pool)
+        finally:
+            # After an interrupt or an error, the trees that have not begun are not waited for.
+            pool.shutdown(cancel_futures=True)
     settings = Settings(
         options=options,
         reading=_for_running_cases(log.reading),
@@ -78,6 +82,7 @@ def learn_predictor(
     return Predictor(
         metrics=metrics_of(prefixes, has_deadline=options.deadline is not None),
         notes=tuple(notes),
+        warnings=_lints(log, vocabulary),
         scored_on_training=not log.has_holdout,
         model=model,
         by_prefix_length=by_prefix_length(prefixes),
@@ -135,6 +140,16 @@ def _for_running_cases(reading: LogReading) -> LogReading:
     """Without what was measured on all cases, the held-out ones included. `apply` has no use for it."""
     options = reading.options.model_copy(update={"finished": AllFinished()})
     return reading.model_copy(update={"options": options, "open_below": {}, "case_attributes": ()})
+
+
+def _lints(log: Log, vocabulary: Vocabulary) -> tuple[Lint, ...]:
+    """What would make the scores better, or worse, than the model is on running cases."""
+    # Imported late, so that loading a predictor does not load decision mining.
+    from ..decisions.hindsight import hindsight_lints
+    from ..decisions.lints import different_endings
+
+    lints = hindsight_lints(log.training, [each.name for each in vocabulary.attributes])
+    return tuple(each for each in (*lints, different_endings(log)) if each)
 
 
 def _about(model: PredictorModel, lessons: Lessons) -> list[str]:

@@ -1,6 +1,5 @@
 """A built predictor: how it is stored, loaded and applied to running cases."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,20 +8,19 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import safetensors.numpy
 
+from ..array_files import read_arrays, write_arrays
 from ..errors import counted, listing
 from ..logs import reread_log
 from ..logs.sources import Source
 from ..models.base import Frozen
 from ..notes import remark
-from ..storage import damaged, store
+from ..storage import store
 from .arrays import Arrays, Doubles, Indices
 from .as_of import log_as_of, read_moment
 from .features import Features, features_of
 from .forecasts import Forecast, Forecaster, Settings
 
-_ARRAYS_FILE = "model.safetensors"
 _DURATIONS_FOLDER = "durations"
 
 
@@ -71,28 +69,20 @@ class PredictorModel(Forecaster):
         )
 
     def save(self, folder: Path) -> None:
-        content = safetensors.numpy.save(
-            {
-                f"{part}/{name}": np.ascontiguousarray(array)
-                for part, arrays in self.parts.items()
-                for name, array in arrays.items()
-            }
-        )
-        checksum = hashlib.sha256(content).hexdigest()
+        flat = {
+            f"{part}/{name}": each for part, arrays in self.parts.items() for name, each in arrays.items()
+        }
+        checksum = write_arrays(folder, flat)
         stored = _Stored(settings=self.settings, arrays_sha256=checksum, has_durations=bool(self.durations))
         store(folder, "predictor", stored)
-        (folder / _ARRAYS_FILE).write_bytes(content)
         if self.durations:
             self.durations.save(folder / _DURATIONS_FOLDER)
 
 
 def load_predictor(model: dict[str, Any], folder: Path) -> PredictorModel:
-    stored, path = _Stored.model_validate(model), folder / _ARRAYS_FILE
-    content = path.read_bytes() if path.is_file() else b""
-    if hashlib.sha256(content).hexdigest() != stored.arrays_sha256:
-        raise damaged(folder)
+    stored = _Stored.model_validate(model)
     parts: dict[str, Arrays] = {}
-    for key, array in safetensors.numpy.load(content).items():
+    for key, array in read_arrays(folder, stored.arrays_sha256).items():
         part, name = key.split("/")
         parts.setdefault(part, {})[name] = array
     if not stored.has_durations:

@@ -12,10 +12,10 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 from caseloom.runtimes import load
 from caseloom.runtimes.models.base import Auto
 from caseloom.runtimes.models.log_options import After, End
-from caseloom.runtimes.models.predictor_options import PredictorOptions
+from caseloom.runtimes.models.predictor_options import NGram, PredictorOptions
 from caseloom.runtimes.prediction import learn_predictor
 from caseloom.runtimes.prediction.features import features_of
-from tests.runtimes.prediction.support import every_prefix, held_out, learn, log_of
+from tests.runtimes.prediction.support import every_prefix, frame_of, held_out, learn, log_of
 from tests.support import files_of
 
 
@@ -123,6 +123,19 @@ def test_an_attribute_is_not_read_before_it_is_known(frame, moment):
     )
     is_large = frame.group_by("case", maintain_order=True).first()["amount"] > 50
     assert 0.35 < ((rows["next"] == "audit") == is_large).mean() < 0.65
+
+
+def test_an_attribute_that_gives_the_end_away_gets_a_warning(default):
+    frame = frame_of(*["aby", "abn"] * 60).with_columns(outcome=pl.col("activity").last().over("case"))
+    (warning,) = learn(frame, model=NGram()).warnings
+    assert warning.message.startswith("`outcome` seems to be filled in afterwards")
+    assert not learn(frame, model=NGram(), ignore=("outcome",)).warnings
+    assert not default.warnings
+
+
+def test_held_out_cases_that_end_differently_get_a_warning():
+    (warning,) = learn(frame_of(*["abc"] * 90, *["ab"] * 30), model=NGram()).warnings
+    assert warning.kind == "holdout"
 
 
 def test_private_and_ignored_columns_do_not_reach_the_model(frame, tmp_path):
