@@ -155,11 +155,13 @@ def test_a_search_that_is_far_from_its_top_is_refused_before_its_steps_run_out(m
     assert len(sweeps) == 1
 
 
-def test_a_search_that_has_its_top_may_use_the_reserve(exact, monkeypatch, sweeps):
-    monkeypatch.setattr("caseloom.runtimes.patterns.search._DESCRIBING_STEPS", 0)
-    expected = mine(exact[0], top=5).concepts
-    spent = 2 * limits.MAX_STEPS - sweeps[-1]
-    monkeypatch.setattr(limits, "MAX_STEPS", spent)
+def test_a_search_that_has_its_top_may_use_the_reserve(exact, monkeypatch):
+    monkeypatch.setattr(strategy, "SEARCH_STEPS_PER_EVENT", 0)
+    charges, spend = [], limits.Budget.spend
+    with monkeypatch.context() as counting:
+        counting.setattr(limits.Budget, "spend", lambda *given: (charges.append(given[1]), spend(*given)))
+        expected = mine(exact[0], top=5).concepts
+    monkeypatch.setattr(limits, "MAX_STEPS", int(0.6 * sum(charges)))
     assert_frame_equal(mine(exact[0], top=5).concepts, expected)
     monkeypatch.setattr(limits.Budget, "release_reserve", lambda _: None)
     with pytest.raises(LimitError, match="limit on work"):
