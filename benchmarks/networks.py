@@ -1,7 +1,7 @@
 """Measures `network` against known graphs, pyAgrum and pgmpy.
 
 python -m benchmarks.networks PART, which is one of:
-recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, em_likelihood, command
+recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, em_likelihood [ROWS], command
 """
 
 import multiprocessing
@@ -57,9 +57,9 @@ def recovery(*names):
 
 
 def fresh(seed=1):
-    """New samples of the same networks. pyAgrum takes minutes on `andes`, so it sits that one out."""
+    """New samples of the same networks. pyAgrum can take minutes on the larger ones, so it sits those out."""
     rows = [
-        [name, *against_pyagrum(truth(name), 20_000, int(seed), with_peer=name != "andes")]
+        [name, *against_pyagrum(truth(name), 20_000, int(seed), with_peer=name in NETWORKS[:2])]
         for name in NETWORKS
     ]
     print_table(["Network", *SETTINGS, *PEERS], rows)
@@ -68,7 +68,7 @@ def fresh(seed=1):
 def random(seed=1):
     """Each row sums over three random networks."""
     rows = []
-    for count, size in ((11, 46), (20, 500), (40, 5_000), (60, 20_000)):
+    for count, size in ((11, 46), (20, 500), (40, 5_000)):
         seeds = [[int(seed), count, number] for number in range(3)]
         found = [against_pyagrum(random_network(each, count, 3, 4), size, each) for each in seeds]
         rows.append([f"{count} variables, {size:,} rows", *np.sum(found, axis=0)])
@@ -155,9 +155,9 @@ def speed(*names):
     print_table(["Network", "`orders`", "pyAgrum MIIC", "`hill_climb`", "pyAgrum climb", "pgmpy climb"], rows)
 
 
-def gapped(name):
+def gapped(name, size=5_000):
     network = truth(name)
-    return network, sample(network, 5_000, seed=1, gaps=0.1)
+    return network, sample(network, size, seed=1, gaps=0.1)
 
 
 def our_em(network, frame):
@@ -184,8 +184,8 @@ def em():
     print_table(["EM", "pyAgrum"], [[ours, peer_time("alarm", "em", ours, 20)]])
 
 
-def em_likelihood():
-    network, frame = gapped("alarm")
+def em_likelihood(size=1_000):
+    network, frame = gapped("alarm", int(size))
     fitted = agrum_em(network, frame, threads=1)()
     tables = [
         fitted.cpt(name).reorganize([name, *(network.names[each] for each in reversed(parents))]).toarray()
