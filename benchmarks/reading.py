@@ -1,7 +1,7 @@
 """Times `read_log`, each run in a process of its own.
 
 python -m benchmarks.reading public [PYTHON]       public logs, beside the pm4py that PYTHON has
-python -m benchmarks.reading growth FOLDER [FORM]  generated logs of 560,000 to 10 million events, kept in FOLDER
+python -m benchmarks.reading growth FOLDER [FORM]  logs of 560,000 to 10 million events, kept in FOLDER
 python -m benchmarks.reading cluster FOLDER        5.6 million events on two workers, one of which is killed
 """
 
