@@ -1,7 +1,7 @@
 """Works out the choices that cases made, and which of them break a rule."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -35,16 +35,17 @@ class Judge:
     given_up: set[int] = field(default_factory=set[int])
 
     def verdicts(self) -> list[Verdicts]:
-        """On each case's kindest reading."""
+        """On each case's kindest run. All of a case's verdicts at a choice lie together."""
         samples = take_samples(self.enrichment.log, self.model, self.replay)
         samples = samples.select(samples.branch != UNDECIDED)
         verdicts = self._judged(samples)
         blamed = np.bincount(samples.case[_broken(verdicts, len(samples))])
         if not blamed.any() or is_deterministic(self.model.net) or not (kinder := dict(self._kinder(blamed))):
             return verdicts
-        kept = samples.select(~np.isin(samples.case, list(kinder)))
-        rows = np.column_stack([kept.case, kept.choice, kept.position, kept.branch])
-        return self._judged(_samples(np.concatenate([rows, _rows(kinder)])))
+        stands = np.ones(self.enrichment.log.case_count, np.bool_)
+        stands[list(kinder)] = False
+        kept = [_selected(each, stands[each.samples.case]) for each in verdicts]
+        return [*kept, *self._judged(_samples(kinder))]
 
     def _judged(self, samples: Samples) -> list[Verdicts]:
         return list(verdicts_of(self.model, samples, self.enrichment))
@@ -62,7 +63,7 @@ class Judge:
             except TooManyRunsError:
                 self.given_up.update(cases[variants.of_case[cases] == variant].tolist())
         visits = {case: readings[each].visits for case, each in variant_of.items() if each in readings}
-        samples = _samples(_rows(visits))
+        samples = _samples(visits)
         flags = iter(_broken(self._judged(samples), len(samples)).tolist())
         best: dict[tuple[int, frozenset[Visit]], list[Visit]] = {}
         for case, possible in visits.items():
@@ -80,11 +81,15 @@ def _broken(verdicts: list[Verdicts], size: int) -> NDArray[np.bool_]:
     return broken
 
 
-def _rows(visits: dict[int, list[Visit]]) -> NDArray[np.int64]:
+def _selected(verdicts: Verdicts, keep: NDArray[np.bool_]) -> Verdicts:
+    inputs = {name: values.filter(keep) for name, values in verdicts.inputs.items()}
+    samples = verdicts.samples.select(keep)
+    return replace(
+        verdicts, rows=verdicts.rows[keep], samples=samples, inputs=inputs, rule=verdicts.rule[keep]
+    )
+
+
+def _samples(visits: dict[int, list[Visit]]) -> Samples:
     rows = [(case, *visit) for case, each in visits.items() for visit in each]
-    return np.array(rows, np.int64).reshape(-1, 4)
-
-
-def _samples(rows: NDArray[np.int64]) -> Samples:
-    case, choice, position, branch = rows[np.argsort(rows[:, 0], kind="stable")].T
+    case, choice, position, branch = np.array(rows, np.int64).reshape(-1, 4).T
     return Samples(case=case, position=position, choice=choice, branch=branch)

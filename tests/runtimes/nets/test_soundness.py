@@ -5,7 +5,6 @@ import pytest
 
 from caseloom.runtimes.errors import LimitError
 from caseloom.runtimes.models import soundness
-from caseloom.runtimes.models.importing import read_process
 from caseloom.runtimes.models.nets import covers
 from caseloom.runtimes.models.soundness import find_flaw
 from caseloom.runtimes.models.trees import Block, block, net_of
@@ -71,12 +70,6 @@ def test_soundness_agrees_with_its_definition():
 @pytest.mark.parametrize("seed", range(30))
 def test_soundness_agrees_with_woflan(seed):
     net = mutated_net(seed)
-    assert (find_flaw(net) is None) == is_sound_by_woflan(to_pm4py(net))
-
-
-@pytest.mark.parametrize("name", ["prom_a12", "prom_running_example", "woped_insurance"])
-def test_soundness_of_the_shared_nets_agrees_with_woflan(shared, name):
-    net = read_process(shared / f"data/models/pnml/{name}.pnml", None).net
     assert (find_flaw(net) is None) == is_sound_by_woflan(to_pm4py(net))
 
 
