@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import polars as pl
 
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.compiler.exporters import PROCESS_TARGETS
 from caseloom.compiler.exporters.spec_text import write_loom
 from caseloom.runtimes.decisions import mine_decisions
@@ -16,9 +17,6 @@ from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.models.cells import Interval, Ranges, narrowed
 from caseloom.runtimes.models.tables import Rule, Table, TableChain
 from caseloom.runtimes.nets import discover_process
-
-sys.path.insert(0, str(Path(__file__).parent))
-from timing import CASELOOM, SHARED, best_of, print_table, run
 
 
 def partition_table(rules, dice, inputs=10):

@@ -17,6 +17,9 @@ from .completion import Offer, offers
 from .cursor import Cursor, cursor_at
 
 server = LanguageServer("caseloom", version("caseloom"))
+_Edited = (
+    types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams | types.DidSaveTextDocumentParams
+)
 
 
 def serve() -> None:
@@ -62,7 +65,7 @@ def _diagnostic(found: Diagnostic, document: TextDocument) -> types.Diagnostic:
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def publish(_: object) -> None:
+def publish(_: _Edited) -> None:
     """For every open file, since one may import another."""
     for document in server.workspace.text_documents.values():
         found = [_diagnostic(each, document) for each in _check(document).diagnostics]

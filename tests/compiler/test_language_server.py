@@ -31,7 +31,7 @@ class Editor:
 
     def wait(self, start):
         async def run():
-            return await asyncio.wait_for(start(), 300)
+            return await asyncio.wait_for(start(), 120)
 
         return self.loop.run_until_complete(run())
 

@@ -25,8 +25,11 @@ def test_bpmnlint_can_report(tmp_path):
 def test_viewers_open_every_file_without_a_warning():
     opened = run_script("open.mjs", *exported(".bpmn", ".dmn", ".form"), browser=True)
     assert {file: each["warnings"] for file, each in opened.items() if each["warnings"]} == {}
-    # Text that a form would take for an expression is shown as it is.
     shown = "".join(
         each["text"] for file, each in opened.items() if "awkward" in file and file.endswith(".form")
     )
-    assert 'a"${b}' in shown or "org:channel" in shown
+    assert "org:channel" in shown
+    drawn = next(
+        each["text"] for file, each in opened.items() if "awkward" in file and file.endswith(".bpmn")
+    )
+    assert "${1+1}" in drawn
