@@ -122,7 +122,8 @@ def _sums(hits: Hits, units: list[int]) -> Ranks:
     subsets = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
     totals = np.zeros(len(hits), np.int64)
     for eight, chosen in zip(weights.reshape(-1, 8), hits.view(np.uint8).T, strict=True):
-        np.add(totals, (subsets @ eight).take(chosen), out=totals)
+        sums: Ranks = np.matmul(subsets, eight)
+        totals += sums.take(chosen)
     return totals
 
 

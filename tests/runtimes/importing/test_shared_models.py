@@ -160,6 +160,7 @@ def test_a_spec_builds_and_exports_every_model_that_imports(file_of, build_spec)
     lines = [f'process {name} from "{file_of(name).as_posix()}"' for name in (*diagrams, *PNML, *WOPED)]
     lines += [f"export {name} to bpmn, camunda7" for name in diagrams]
     out = build_spec("\n".join(lines)).out
-    assert len(written := list(out.glob("*/*/process.bpmn"))) == 2 * len(diagrams)
+    written = list(out.glob("*/*/process.bpmn"))
+    assert len(written) == 2 * len(diagrams)
     for path in written:
         bpmn_schema().assertValid(etree.parse(path))
