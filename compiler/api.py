@@ -41,7 +41,8 @@ class Build:
 
     @property
     def summary(self) -> str:
-        held = f" {sum(each.holds for each in self.verdicts)} of {counted(len(self.verdicts), 'expectation')} held."
+        count = sum(each.holds for each in self.verdicts)
+        held = f" {count} of {counted(len(self.verdicts), 'expectation')} held."
         return f"Wrote {self.out}.{held * bool(self.verdicts)} The report is {self.out / 'report.html'}."
 
     def facts(self) -> dict[str, object]:

@@ -45,7 +45,8 @@ def pipeline_script(plan: Plan, spec_name: str) -> str:
         steps=[_assignment(step, variables) for step in plan.steps],
         results=[f"{name!r}: {variable}" for name, variable in variables.items()],
         writes=[
-            f"{write.function.partition(':')[2]}({variables[write.block]}, {write.block!r}, out / {write.folder!r})"
+            f"{write.function.partition(':')[2]}"
+            f"({variables[write.block]}, {write.block!r}, out / {write.folder!r})"
             for write in plan.writes
         ],
         expectations=[f"{each.text!r}: {written(each.condition)!r}" for each in plan.expectations],

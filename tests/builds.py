@@ -16,8 +16,14 @@ REAL = {"repair": "repair_sample2", "fines": "road_fines", "sepsis": "sepsis", "
 MINED = [*REAL, "planted", "derived", "awkward"]
 _FOLDER = tempfile.TemporaryDirectory()
 _AWKWARD = {
-    **{"Register": "${1+1} <b>&", "Scan": 'Say "hi" #{x}', "Sign": "签名", "Post": "Почта\\", "Email": "it's ?"},
-    **{"Quick check": "=cmd()", "Full check": "<script>alert(1)</script>", "Rework": "fn_now {{x}}"},
+    "Register": "${1+1} <b>&",
+    "Scan": 'Say "hi" #{x}',
+    "Sign": "签名",
+    "Post": "Почта\\",
+    "Email": "it's ?",
+    "Quick check": "=cmd()",
+    "Full check": "<script>alert(1)</script>",
+    "Rework": "fn_now {{x}}",
 }
 
 
@@ -26,9 +32,14 @@ def _planted(name):
     log = planted_log()
     if name == "awkward":
         log = log.with_columns(
-            pl.col("activity").replace(_AWKWARD), pl.col("channel").replace({"web": 'a"${b}', "mail": "c\\d?'"})
+            pl.col("activity").replace(_AWKWARD),
+            pl.col("channel").replace({"web": 'a"${b}', "mail": "c\\d?'"}),
         )
-        return log.rename({"amount": "in", "channel": "org:channel", "score": "next", "approved": "class"}), "", ""
+        return (
+            log.rename({"amount": "in", "channel": "org:channel", "score": "next", "approved": "class"}),
+            "",
+            "",
+        )
     if name == "derived":
         derive = """derive: {
           ratio: abs(0 - amount) / 4 + 1
@@ -42,7 +53,7 @@ def _planted(name):
 
 @cache
 def mined(name):
-    """Gives the build of a log with nothing but defaults, whose block `routing` is exported to every target."""
+    """The build of a log with nothing but defaults, whose block `routing` is exported to every target."""
     folder = Path(_FOLDER.name, name)
     folder.mkdir(exist_ok=True)
     path, reading, mining = SHARED / f"data/logs/{REAL.get(name)}.xes.gz", "", ""

@@ -103,7 +103,7 @@ def _exchanged(stage: Path, out: Path) -> bool:
 
 
 def _move_in(out: Path) -> None:
-    """Moves a complete output in file by file, the manifest last. If that is cut short, the next build goes on."""
+    """Moves a complete output in file by file. If that is cut short, the next build goes on with it."""
     ready = out / _READY
     if (ready / MANIFEST).is_file():
         for name in set(files_under(ready)) - {MANIFEST, _READY, _LOCK}:

@@ -163,6 +163,8 @@ def _wrong_value(node: tree.Node, shapes: list[Shape]) -> SpecError:
     hint = None
     if isinstance(node, tree.Name) and any(shape.form == "text" for shape in shapes):
         hint = f'write "{node.value}"'
+    elif isinstance(node, tree.Number) and any(shape.form in ("text", "label") for shape in shapes):
+        hint = "put a code in quotes, as the data spells it"
     elif spellings and isinstance(node, tree.Name | tree.Text | tree.Call):
         hint = suggest(node.name.value if isinstance(node, tree.Call) else node.value, spellings)
         hint = hint if hint and hint.endswith("?") else None

@@ -110,7 +110,8 @@ def _arc_changes(old: BuiltBlock, new: BuiltBlock) -> Iterator[str]:
         elif (head, tail) in before and "true" in (directed, before[head, tail]):
             yield f"the arc {head} -> {tail} turned round"
         elif before.get((tail, head), directed) != directed:
-            yield f"the direction of {tail} -> {head} is {'now' if directed == 'true' else 'no longer'} settled"
+            when = "now" if directed == "true" else "no longer"
+            yield f"the direction of {tail} -> {head} is {when} settled"
     yield from (
         f"the arc {a} -> {b} is gone" for a, b in before if (a, b) not in after and (b, a) not in after
     )

@@ -48,7 +48,7 @@ class Dialect(ABC):
         return self.literal(value, value_type)
 
     def bound(self, sign: str, value: float, value_type: ValueType) -> str:
-        """Dates compare as text. A cut just below one is as short as can be, so that shorter spellings pass."""
+        """Dates compare as text. A cut just below one is kept short, so that shorter spellings pass."""
         if value_type == "date" and sign in ("<", ">="):
             return self.text(time_text(value).removesuffix("Z").removesuffix("T00:00:00"))
         return self.literal(value, value_type)

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from ...runtimes.models.names import identifier, unused
 
-_FEEL = "and between else every external false for function if in instance not null of or return satisfies some then true"
+_FEEL = (
+    "and between else every external false for function if in instance not null of or return "
+    "satisfies some then true"
+)
 _JUEL = "div empty eq ge gt instanceof le lt mod ne"
 # What engines put beside the process's variables, and what our own scripts use.
 _ENGINES = "authenticatedUserId cellInput decisionResult execution task variableContext variableScope"

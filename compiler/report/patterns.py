@@ -37,7 +37,8 @@ def patterns_story(run: BlockRun, built: BuiltBlock) -> Story:
 
     words = (
         "Each pattern holds those that are more specific. A pattern's margin is how many "
-        f"{noun}s would have to go before it gave way to a more specific one: the larger, the likelier it is to recur."
+        f"{noun}s would have to go before it gave way to a more specific one: "
+        "the larger, the likelier it is to recur."
     )
     more = f" These are the first {_MAX_SHOWN} of concepts.csv." * (count > _MAX_SHOWN)
     return Story(finding, [Words(words + more), *folds(None, 0)])

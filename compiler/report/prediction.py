@@ -73,7 +73,8 @@ def durations_story(run: BlockRun, built: BuiltBlock) -> Story:
     shown = rows[:: len(rows) // _MAX_DOTS + 1]
     chart: list[Part] = []
     if shown:
-        words = f"Each dot is one of {len(shown):,} scored rows, on a line for its interval. The diagonal is a perfect estimate."
+        words = f"Each dot is one of {len(shown):,} scored rows, on a line for its interval."
+        words += " The diagonal is a perfect estimate."
         chart = [
             Heading("Estimates against what happened"),
             interval_chart(shown, ("Estimate", "Actual")),

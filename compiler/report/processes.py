@@ -67,7 +67,8 @@ def process_story(run: BlockRun, built: BuiltBlock) -> Story:
 
 def _rules_finding(run: BlockRun, where: str) -> str:
     metrics = run.metrics
-    finding = f"There {'is' if metrics['rules'] == 1 else 'are'} {counted(int(metrics['rules'] or 0), 'rule')} {where}."
+    rules = int(metrics["rules"] or 0)
+    finding = f"There {'is' if rules == 1 else 'are'} {counted(rules, 'rule')} {where}."
     if metrics.get("accuracy") is not None:
         finding += (
             f" They get {percent(metrics['accuracy'])} of decisions right, against"
@@ -202,11 +203,8 @@ def _drift(rows: list[Row]) -> list[Part]:
     if usual:
         worst, best = (pick(usual, key=usual.__getitem__) for pick in (min, max))
         span = f"between {percent(usual[worst])} ({worst}) and {percent(usual[best])} ({best})"
-        parts.append(
-            Words(
-                f"The rules were right {span if usual[worst] < usual[best] else percent(usual[best])} of the time."
-            )
-        )
+        span = span if usual[worst] < usual[best] else percent(usual[best])
+        parts.append(Words(f"The rules were right {span} of the time."))
     return parts
 
 

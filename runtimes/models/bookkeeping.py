@@ -1,4 +1,4 @@
-"""What a process computes for itself after each task: counts, the predecessor, the prefix, derived variables."""
+"""What a process computes after each task: counts, the predecessor, the prefix, derived variables."""
 
 from dataclasses import dataclass, field
 
@@ -137,7 +137,7 @@ class Bookkeeping:
         return call("coalesce", fresh, old) if formula.call == "latest" else call("coalesce", old, fresh)
 
     def _at_event(self, expression: Expression, activity: str) -> Expression:
-        """The expression's value on an event of the activity. What the activity does not set is null there."""
+        """The expression's value on an event of the activity. What that does not set is null there."""
         match expression:
             case Column(column="activity"):
                 return Constant(value=activity)

@@ -82,7 +82,7 @@ class Draft:
         return dropped
 
     def net(self) -> Net:
-        """Places and silent steps are numbered in the order of the flow; the rest are named after activities."""
+        """Places and silent steps are numbered in flow order; the rest are named after activities."""
         ordered = self.in_flow_order()
         met = [*self.initial, *(place for step in ordered for place in (*step.inputs, *step.outputs))]
         inner = [place for place in dict.fromkeys(met) if self._is_inner(place)]

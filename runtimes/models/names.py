@@ -49,7 +49,7 @@ def words_of(name: str) -> list[str]:
 
 
 def identifier(name: str) -> str:
-    """ASCII letters, digits and underscores. A name that loses letters gets a checksum, to stay apart from others."""
+    """ASCII letters, digits and underscores. A name that loses letters gets a checksum, to stay apart."""
     letters = unicodedata.normalize("NFKD", name.replace("ß", "ss"))
     letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     plain = "_".join(re.findall(r"[A-Za-z0-9]+", letters))

@@ -98,7 +98,7 @@ def _single(table: Table, rows: list[int]) -> Outputs:
 
 
 def flattened(chain: TableChain) -> Table:
-    """One table over the chain's own inputs: each test of another table's output becomes that table's rows."""
+    """One table over the chain's own inputs: a test of another table's output becomes its rows."""
     done: dict[str, Table] = {}
     for table in chain.tables:
         sources = {source: as_unique(done[source]) for source, _ in table.feeds.values()}

@@ -112,11 +112,13 @@ def test_spaces_and_comments_anywhere_leave_one_layout(seed):
 
 def test_the_layout():
     messy = (
-        '\n\n#top\nlog  l from"l.csv"{case :id ,private:[a ,b,],  #why\n\n\n\n  derive:{x:- a*( b+1 )}\n#last\n}\n'
+        '\n\n#top\nlog  l from"l.csv"{case :id ,private:[a ,b,],  #why\n\n\n\n'
+        "  derive:{x:- a*( b+1 )}\n#last\n}\n"
         "expect l . cases>=10 and\nl.events > 1"
     )
     assert formatted(messy, "spec.loom") == (
-        '#top\nlog l from "l.csv" {\n  case: id\n  private: [a, b] #why\n\n  derive: { x: -a * (b + 1) }\n  #last\n}\n'
+        '#top\nlog l from "l.csv" {\n  case: id\n  private: [a, b] #why\n\n'
+        "  derive: { x: -a * (b + 1) }\n  #last\n}\n"
         "expect l.cases >= 10 and\n    l.events > 1\n"
     )
 

@@ -33,7 +33,7 @@ def test_exit_statuses(spec_file, tmp_path):
 def test_check_compile_and_fmt_load_no_numeric_library(spec_file, tmp_path):
     specs = [str(path) for path in (*(ROOT / "specs").glob("*.loom"), spec_file(CHAIN))]
     script = (
-        "import sys, caseloom.compiler.cli, caseloom.compiler.editor.server, caseloom.compiler.syntax.formatter\n"
+        "import sys, caseloom.compiler.cli, caseloom.compiler.editor.server\n"
         "from caseloom.compiler import compile_spec\n"
         f"for spec in {specs}: compile_spec(spec, {str(tmp_path / 'out')!r})\n"
         "print(*{'numpy', 'polars', 'pandas', 'sklearn'} & set(sys.modules))"

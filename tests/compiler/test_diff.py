@@ -89,7 +89,8 @@ def test_a_mined_threshold_that_moved(build_spec, tmp_path):
 
 
 def test_arcs(build_spec):
-    spec = f'dataset d from "{ROOT.as_posix()}/specs/data/beacons.csv"\nnetwork n from d {{ variables: [site, sealed], %s }}'
+    spec = f'dataset d from "{ROOT.as_posix()}/specs/data/beacons.csv"\n'
+    spec += "network n from d { variables: [site, sealed], %s }"
     first, second, third = (
         build_spec(spec % knowledge, str(number)).out
         for number, knowledge in enumerate(

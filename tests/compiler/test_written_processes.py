@@ -68,17 +68,20 @@ SET = 'task "Set" { sets: { a: number, b: boolean } }'
         (f"{SET}\nchoose {{ when a < 1 {{ }} when a > 1 {{ }} }}", "E0501", "{ a: 1 }"),
         (f"{SET}\nchoose {{ when a <= 1 {{ }} when a >= 1 {{ }} }}", "E0502", "{ a: 1 }"),
         (
-            f'{SET}\nchoose {{ when a > 5 {{ task "X"\nchoose {{ when a < 3 {{ task "Y" }} otherwise {{ }} }} }} otherwise {{ }} }}',
+            f'{SET}\nchoose {{ when a > 5 {{ task "X"\n'
+            'choose { when a < 3 { task "Y" } otherwise { } } } otherwise { } }',
             "E0503",
             "`Y` is never taken, after `Set`, `X`",
         ),
         (
-            f'choose {{ branch {{ {SET} }} branch {{ task "Skip" }} }}\nchoose {{ when b {{ }} otherwise {{ }} }}',
+            f'choose {{ branch {{ {SET} }} branch {{ task "Skip" }} }}\n'
+            "choose { when b { } otherwise { } }",
             "E0504",
             "`b` is read before any task sets it, after `Skip`",
         ),
         (
-            f'parallel {{ branch {{ {SET} }} branch {{ task "X"\nchoose {{ when b {{ }} otherwise {{ }} }} }} }}',
+            f'parallel {{ branch {{ {SET} }} branch {{ task "X"\n'
+            "choose { when b { } otherwise { } } } }",
             "E0504",
             "after `X`",
         ),
@@ -95,7 +98,8 @@ def test_each_finding_has_a_witness(steps, code, words, spec_file):
 @pytest.mark.parametrize(
     "steps",
     [
-        f'choose {{ branch {{ {SET} }} branch {{ }} }}\nchoose {{ when b is null {{ task "Ask" }} otherwise {{ }} }}',
+        f"choose {{ branch {{ {SET} }} branch {{ }} }}\n"
+        'choose { when b is null { task "Ask" } otherwise { } }',
         'loop { task "Try" } again when count("Try") < 3 { }',
         'loop { task "Try" } again when count("Try") <= 2 { } done when count("Try") >= 3',
         f'{SET}\nparallel {{ branch {{ task "Fix" {{ sets: {{ b: boolean }} }} }} branch {{ task "X" }} }}\n'
@@ -108,6 +112,7 @@ def test_sound_processes_have_no_finding(steps, spec_file):
 
 
 def test_many_parallel_branches_are_verified_in_full(spec_file):
-    branch = 'branch {{ task "A{0}" {{ sets: {{ v{0}: boolean }} }}\nchoose {{ when v{0} {{ task "B{0}" }} otherwise {{ }} }} }}'
+    branch = 'branch {{ task "A{0}" {{ sets: {{ v{0}: boolean }} }}\n'
+    branch += 'choose {{ when v{0} {{ task "B{0}" }} otherwise {{ }} }} }}'
     branches = "\n".join(branch.format(number) for number in range(30))
     assert check(spec_file(f"process p {{ parallel {{\n{branches}\n}} }}\nexport p to bpmn")) == []

@@ -115,7 +115,7 @@ def _loop_chains(edges: Sequence[Edge], loops: list[Edge]) -> list[_Strand]:
 
 
 def _longest_last(onward: dict[str, list[Edge]]) -> list[str]:
-    """Sorts each node's edges, the longest way first, and gives an order in which each branch stays together."""
+    """Sorts each node's edges, the longest way first, and gives an order that keeps branches together."""
     length: dict[str, int] = {}
     for node in _postorder(onward)[0]:
         onward[node].sort(key=lambda edge: -length[edge.target])

@@ -31,7 +31,8 @@ def require_expressible(model: ProcessModel, target: str = "BPMN") -> None:
         if not choice.is_free:
             problem = f"at the place `{choice.places[0]}` ({choice.name}), {listing(choice.branches)}"
             raise ExportError(
-                f"{target} cannot express this net: {problem} compete for a token, but not all wait for the same",
+                f"{target} cannot express this net: {problem} compete for a token, "
+                "but not all wait for the same",
                 _HINT,
             )
     if flaw := find_flaw(net):

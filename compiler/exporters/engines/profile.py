@@ -69,7 +69,8 @@ class Profile(BpmnPrinter):
             )
         for element in documents["process.bpmn"].iter("{*}userTask"):
             if cls.max_name and len(text := element.get("name", "")) > cls.max_name:
-                message = f"{cls.engine} stores names in {cls.max_name} characters, and `{shortened(text, 60)}` has {len(text)}"
+                limit = f"{cls.engine} stores names in {cls.max_name} characters"
+                message = f"{limit}, and `{shortened(text, 60)}` has {len(text)}"
                 raise ExportError(message, "shorten it with `rename` in the log")
         for file, root in documents.items():
             write_xml(folder / file, root)

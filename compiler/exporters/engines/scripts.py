@@ -30,7 +30,7 @@ Json = dict[str, Any]
 
 
 def write_cases(result: Subject, name: str, folder: Path) -> None:
-    """Scripts follow recorded cases if there are any. Otherwise they try values on each side of every rule."""
+    """Scripts follow recorded cases if there are any, or else try values on each side of every rule."""
     deployment = deployment_of(name, result.model)
     if isinstance(result.model, TableChain):
         cases = list(_evaluations(deployment, result.model))

@@ -72,8 +72,8 @@ class Spiff(Profile):
             ]
         else:
             lines += [
-                f'{self.variable(name)} = globals().get("{self.variable(name)}", {PYTHON.literal(each.initial)})'
-                for name, each in starting.items()
+                f'{key} = globals().get("{key}", {PYTHON.literal(each.initial)})'
+                for key, each in zip(map(self.variable, starting), starting.values(), strict=True)
             ]
         # With no hit, a table that lists its hits sets nothing.
         if (call := deployment.calls.get(node.id)) and call.table.hit in LISTING:

@@ -54,7 +54,7 @@ def structure_of(net: Net) -> list[Part]:
         tangled = [arm.steps[0] for arm in folding.arms if arm.steps and isinstance(arm.steps[0], str)]
         near = f" around {listing(dict.fromkeys(map(str, tangled)), most=4)}" if tangled else ""
         raise ExportError(
-            f"a spec cannot hold this process: its flow{near} does not nest in choices, loops and parallel branches",
+            f"a spec cannot hold this process: its flow{near} does not nest in blocks",
             "`miner: inductive` gives one that does; `bpmn` and `pnml` take this one",
         )
     return next(iter(folding.arms)).steps

@@ -83,7 +83,7 @@ def _hidden(space: Space) -> Iterator[Finding]:
 
 def _gap(space: Space) -> Iterator[Finding]:
     table = space.table
-    if table.hit in ("unique", "first", "any", "priority") and not table.otherwise:
-        if (values := space.gap()) is not None:
-            message = f"no rule of `{table.name}` matches {spelled_inputs(values, table.inputs)}"
-            yield Finding("gap", message, hint="add a rule, or `otherwise`")
+    needs_a_hit = table.hit in ("unique", "first", "any", "priority") and not table.otherwise
+    if needs_a_hit and (values := space.gap()) is not None:
+        message = f"no rule of `{table.name}` matches {spelled_inputs(values, table.inputs)}"
+        yield Finding("gap", message, hint="add a rule, or `otherwise`")

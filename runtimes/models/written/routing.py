@@ -132,5 +132,6 @@ def _overlaps(table: Table, places: list[str]) -> Iterator[Finding]:
 
 def _unhandled(space: Space, row: int, table: str, value: str, place: str) -> Iterator[Finding]:
     if (values := space.example(row)) is not None:
-        message = f"`{table}` gives {value} for {spelled_inputs(values, space.table.inputs)}, but no branch takes it"
+        inputs = spelled_inputs(values, space.table.inputs)
+        message = f"`{table}` gives {value} for {inputs}, but no branch takes it"
         yield Finding("unhandled", message, f"{place}.by", f"add `when {value} {{ }}`")
