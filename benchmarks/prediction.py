@@ -150,7 +150,8 @@ def curve(epochs_of, lessons, options):
     return points
 
 
-def training(names=("tax_helpdesk", "helpdesk", "tax_bpi12_w")):
+def training(names=("tax_helpdesk", "helpdesk")):
+    """On a log with long traces, such as `tax_bpi12_w`, the recipe takes up to half an hour."""
     from prediction_recipe import padded_epochs
 
     from caseloom.runtimes.prediction.lstm_training import epochs

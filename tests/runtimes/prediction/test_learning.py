@@ -25,7 +25,7 @@ def test_models_that_read_attributes_beat_the_baseline(predictor, options):
 def test_the_metrics_of_a_known_case():
     result = learn(frame_of("abc", "abc", "abc", "abdc"), model=NGram())
     # After the unknown `d` the model still expects `c`, and the baseline takes the commonest of all.
-    assert result.metrics.model_dump(exclude={"remaining_mae_days"}) == pytest.approx(
+    assert result.metrics.model_dump(exclude={"remaining_mae_days"}, exclude_unset=True) == pytest.approx(
         {
             "accuracy": 3 / 4,
             "accuracy_open": 1 / 2,
