@@ -22,7 +22,7 @@ REAL = (
     *("bpic2012", "bpic2013_incidents", "bpic2013_open", "bpic2017_w_part", "bpic2020_domestic"),
     *("helpdesk", "receipt", "repair_sample2", "reviewing", "road_fines", "sepsis"),
 )
-PEER_CPU_SECONDS = 480
+PEER_CPU_SECONDS = 330
 
 
 def scores(rival, *names):

@@ -15,7 +15,7 @@ MOST_REVIEWS = 4
 
 
 def generated(events):
-    """Claims with planted rules, a parallel pair, a loop and a choice by chance: twelve columns, in time order."""
+    """Claims with planted rules, a parallel pair, a loop and a chance choice, in twelve columns."""
     import numpy as np
     import polars as pl
 

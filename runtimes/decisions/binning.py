@@ -38,10 +38,13 @@ class Feature:
 
     def codes_of(self, values: pl.Series) -> NDArray[np.int32]:
         """The bins of new values. An ordered one goes with the next level above it, or the last."""
-        if not self.is_ordered:
-            return _category_codes(values, pl.Series(self.levels.tolist(), dtype=values.dtype))
-        above = np.searchsorted(self.levels[:-1], values.fill_null(0).to_numpy())
-        return np.where(values.is_null().to_numpy(), self.size - 1, above).astype(np.int32)
+        distinct, places, _ = _distinct(values)
+        if self.is_ordered:
+            bins = np.searchsorted(self.levels[:-1], distinct)
+        else:
+            numbers = {level: number for number, level in enumerate(self.levels.tolist())}
+            bins = np.array([numbers.get(each, len(numbers)) for each in distinct.tolist()])
+        return np.append(bins, self.size - 1).astype(np.int32)[places]
 
     def divide(self, left: Mask, right: Mask, *, left_is_larger: bool) -> tuple[Mask, Cell]:
         """Extends a split of a node's bins to all bins and values. The rest go with the larger side."""
@@ -100,23 +103,27 @@ def shortest_decimal(low: float, high: float) -> float:
 def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = False) -> Feature | None:
     """None for a column that cannot tell samples apart."""
     is_ordered = value_type in ("number", "date") and not is_prefix
-    if is_ordered:
-        levels = values.drop_nulls().unique().sort()
-        codes = (values.rank("dense").cast(pl.Int32) - 1).fill_null(len(levels) + 1).to_numpy()
-    else:
-        counts = (
-            values.drop_nulls().alias("value").value_counts().sort("count", "value", descending=[True, False])
-        )
-        least = 1 if value_type == "boolean" else MIN_CATEGORY
-        frequent = counts.filter(pl.col("count") >= least, pl.col("value") >= 0 if is_prefix else True)
-        levels = frequent["value"].head(MAX_CATEGORIES).sort()
-        codes = _category_codes(values, levels)
-    if codes.min() == codes.max():
+    if values.null_count() == len(values):
         return None
-    return Feature(values.name, value_type, is_ordered, levels.to_numpy(), codes)
+    distinct, places, counts = _distinct(values)
+    is_level = np.ones(len(distinct), np.bool_)
+    if not is_ordered and value_type != "boolean":
+        is_level = (counts >= MIN_CATEGORY) & (distinct >= 0 if is_prefix else True)
+        is_level[np.argsort(-counts * is_level, kind="stable")[MAX_CATEGORIES:]] = False
+    levels = distinct[is_level]
+    bins = np.append(np.where(is_level, is_level.cumsum() - 1, len(levels)), len(levels) + 1)
+    codes = bins.astype(np.int32)[places]
+    return Feature(values.name, value_type, is_ordered, levels, codes) if np.ptp(codes) else None
 
 
-def _category_codes(values: pl.Series, levels: pl.Series) -> NDArray[np.int32]:
-    numbers = pl.int_range(len(levels), dtype=pl.Int32, eager=True)
-    codes = values.replace_strict(levels, numbers, default=len(levels), return_dtype=pl.Int32)
-    return codes.set(values.is_null(), len(levels) + 1).to_numpy()
+def _distinct(values: pl.Series) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct values in order, each value's place among them (-1 if missing), and their counts."""
+    present = values.drop_nulls()
+    if values.dtype == pl.String:
+        words = present.unique().sort()
+        distinct, found = words.to_numpy(), present.cast(pl.Enum(words)).to_physical().to_numpy()
+    else:
+        distinct, found = np.unique(present.to_numpy(), return_inverse=True)
+    places = np.full(len(values), -1)
+    places[values.is_not_null().to_numpy()] = found
+    return distinct, places, np.bincount(found)
