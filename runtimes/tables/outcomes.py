@@ -120,11 +120,8 @@ def _sums(hits: Hits, units: list[int]) -> Ranks:
     weights = np.zeros(64 * hits.shape[1], np.int64)
     weights[: len(units)] = units
     subsets = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-    totals = np.zeros(len(hits), np.int64)
-    for eight, chosen in zip(weights.reshape(-1, 8), hits.view(np.uint8).T, strict=True):
-        sums: Ranks = np.matmul(subsets, eight)
-        totals += sums.take(chosen)
-    return totals
+    sums: Ranks = np.matmul(weights.reshape(-1, 8), subsets.T)
+    return sums[np.arange(len(sums)), hits.view(np.uint8)].sum(axis=1)
 
 
 def _lists(table: Table, results: list[Outputs], hits: Hits) -> dict[str, pl.Series]:
