@@ -20,7 +20,7 @@ from .diagnostics import Diagnostic, SpecError, writing
 from .runtime_errors import diagnose
 
 app = typer.Typer(
-    help="A model compiler for process analysis.",
+    description="A model compiler for process analysis.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -28,18 +28,22 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-SpecPath = Annotated[Path, typer.Argument(metavar="SPEC", help="A .loom file.")]
+SpecPath = Annotated[Path, typer.Argument(metavar="SPEC", description="A .loom file.")]
 Out = Annotated[
-    Path | None, typer.Option("-o", "--out", help="The output folder. Default: build/<spec name>.")
+    Path | None, typer.Option("-o", "--out", description="The output folder. Default: build/<spec name>.")
 ]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Overrides a param.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", description="Overrides a param.")
+]
 Format = Annotated[
-    Literal["text", "json", "github", "sarif"], typer.Option("--format", help="How findings are written.")
+    Literal["text", "json", "github", "sarif"],
+    typer.Option("--format", description="How findings are written."),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Fails on warnings too.")]
-Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help=".loom files.")]
+Strict = Annotated[bool, typer.Option("--strict", description="Fails on warnings too.")]
+Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", description=".loom files.")]
 Cluster = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Runs on this dask scheduler, or on `local` workers.")
+    str | None,
+    typer.Option(metavar="ADDRESS", description="Runs on this dask scheduler, or on `local` workers."),
 ]
 
 
@@ -61,7 +65,8 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Shows the version.")
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, description="Shows the version."),
     ] = False,
 ) -> None:
     """Options of `caseloom` itself."""
@@ -86,7 +91,9 @@ def _conclude(
 @app.command()
 def check(
     specs: Specs,
-    data: Annotated[bool, typer.Option("--data", help="Also holds names against the data files.")] = False,
+    data: Annotated[
+        bool, typer.Option("--data", description="Also holds names against the data files.")
+    ] = False,
     settings: Settings = None,
     form: Format = "text",
     strict: Strict = False,
@@ -110,14 +117,15 @@ def build(
     out: Out = None,
     settings: Settings = None,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="BLOCK", help="Builds just this block and what it needs.")
+        list[str] | None,
+        typer.Option(metavar="BLOCK", description="Builds just this block and what it needs."),
     ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Runs every block, changed or not.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", description="Runs every block, changed or not.")] = False,
     cluster: Cluster = None,
     form: Format = "text",
     strict: Strict = False,
     junit: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Writes the `expect` lines as JUnit XML.")
+        Path | None, typer.Option(metavar="FILE", description="Writes the `expect` lines as JUnit XML.")
     ] = None,
 ) -> None:
     """Runs a spec, and writes its models, exports, metrics and report."""
@@ -149,13 +157,16 @@ def build(
 
 @app.command()
 def apply(
-    model: Annotated[Path, typer.Argument(metavar="OUT/BLOCK", help="A block's folder in a build's output.")],
-    data: Annotated[str, typer.Argument(metavar="INPUT", help="A log or dataset.")],
+    model: Annotated[
+        Path, typer.Argument(metavar="OUT/BLOCK", description="A block's folder in a build's output.")
+    ],
+    data: Annotated[str, typer.Argument(metavar="INPUT", description="A log or dataset.")],
     out: Annotated[
-        Path | None, typer.Option("-o", "--out", help="The CSV file. Default: the console.")
+        Path | None, typer.Option("-o", "--out", description="The CSV file. Default: the console.")
     ] = None,
     as_of: Annotated[
-        str | None, typer.Option(metavar="TIME", help="For a predictor: the time from which to look ahead.")
+        str | None,
+        typer.Option(metavar="TIME", description="For a predictor: the time from which to look ahead."),
     ] = None,
     cluster: Cluster = None,
 ) -> None:
@@ -177,12 +188,12 @@ def apply(
 
 @app.command()
 def init(
-    data: Annotated[str, typer.Argument(metavar="DATA", help="An event log or a table.")],
+    data: Annotated[str, typer.Argument(metavar="DATA", description="An event log or a table.")],
     out: Annotated[
-        Path | None, typer.Option("-o", "--out", help="The spec. Default: named after DATA.")
+        Path | None, typer.Option("-o", "--out", description="The spec. Default: named after DATA.")
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(help="For a file that is not UTF-8, such as cp1252.")
+        str | None, typer.Option(description="For a file that is not UTF-8, such as cp1252.")
     ] = None,
 ) -> None:
     """Writes a commented starter spec."""
@@ -196,7 +207,9 @@ def init(
 @app.command()
 def fmt(
     specs: Specs,
-    only_check: Annotated[bool, typer.Option("--check", help="Changes nothing; fails if it would.")] = False,
+    only_check: Annotated[
+        bool, typer.Option("--check", description="Changes nothing; fails if it would.")
+    ] = False,
 ) -> None:
     """Gives specs one layout, and keeps their comments."""
     from .syntax.formatter import format_file
@@ -214,12 +227,12 @@ def fmt(
 
 @app.command()
 def diff(
-    before: Annotated[Path, typer.Argument(metavar="OUT1", help="A build's output folder.")],
-    after: Annotated[Path, typer.Argument(metavar="OUT2", help="A later one.")],
+    before: Annotated[Path, typer.Argument(metavar="OUT1", description="A build's output folder.")],
+    after: Annotated[Path, typer.Argument(metavar="OUT2", description="A later one.")],
     form: Annotated[
-        Literal["text", "markdown"], typer.Option("--format", help="How it is written.")
+        Literal["text", "markdown"], typer.Option("--format", description="How it is written.")
     ] = "text",
-    exit_code: Annotated[bool, typer.Option("--exit-code", help="Fails if anything changed.")] = False,
+    exit_code: Annotated[bool, typer.Option("--exit-code", description="Fails if anything changed.")] = False,
 ) -> None:
     """Says what changed between two builds: flows, rules, thresholds, arcs, metrics."""
     from .diffing import as_markdown, as_text, diff_builds
@@ -231,7 +244,9 @@ def diff(
 
 @app.command()
 def lsp(
-    stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Some editors always pass it.")] = True,
+    stdio: Annotated[
+        bool, typer.Option("--stdio", hidden=True, description="Some editors always pass it.")
+    ] = True,
 ) -> None:
     """Runs the language server on the standard input and output."""
     from .editor.server import serve

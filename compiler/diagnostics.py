@@ -58,7 +58,7 @@ class Code(Enum):
     NEVER_FIRES = "E0503", "A rule can never fire, or a branch is never taken."
     READ_BEFORE_SET = "E0504", "A choice reads a variable before any task sets it."
     NO_BRANCH = "E0505", "A table's output has no branch."
-    UNSOUND = "E0506", "A case can get stuck in an imported diagram."
+    UNSOUND = "E0506", "A case cannot always finish cleanly in an imported diagram."
     ENDLESS_LOOP = "E0507", "The data can never leave a loop."
     UNUSED = "W0101", "Nothing uses a block or a parameter."
     SUSPECT_IMPORT = "W0102", "An imported model has a gap, an overlap, a dead part, or is not sound."

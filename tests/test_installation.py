@@ -52,7 +52,7 @@ def clone(tmp_path_factory):
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_main_job_runs_when_installed_without_extras(origin, clone, tmp_path):
-    """The environment gets the declared dependencies and no others, linked from this one to spare downloads."""
+    """It gets the declared dependencies and no others, linked from this environment to spare downloads."""
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env/bin/python"
     packages = Path(sysconfig.get_path("purelib", vars={"base": str(tmp_path / "env")}))

@@ -51,7 +51,7 @@ def _verify_imported(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnosti
     if flaw is None:
         yield from imported_warnings((each.finding for each in verify_routes(model)), block)
     else:
-        report = diagnose_findings if model.diagram and flaw.kind == "deadlock" else imported_warnings
+        report = diagnose_findings if model.diagram and flaw.kind != "dead" else imported_warnings
         yield from report([Finding("unsound", f"`{block.name}` is not sound: {flaw}")], block)
 
 

@@ -70,8 +70,8 @@ class WrittenLowering:
 
 def declared(node: tree.Node) -> Declared:
     types: tuple[ValueType, ...] = get_args(ValueType)
-    if isinstance(node, tree.Name) and (found := [each for each in types if each == node.value]):
-        return found[0]
+    if isinstance(node, tree.Name) and node.value in types:
+        return node.value
     if not isinstance(node, tree.List) or not node.items:
         message = f"expected a type or a list of values, but found {tree.describe(node)}"
         hint = suggest(node.value if isinstance(node, tree.Name | tree.Text) else "", types)

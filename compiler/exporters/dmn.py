@@ -17,8 +17,8 @@ _NAMESPACES = {
     "di": "http://www.omg.org/spec/DMN/20180521/DI/",
 }
 _TYPES: dict[ValueType, str] = {"number": "number", "boolean": "boolean", "text": "string", "date": "string"}
-JAVA_TYPES: dict[ValueType, str] = _TYPES | {"number": "double"}
-STANDARD_TYPES: dict[ValueType, str] = _TYPES | {"date": "dateTime"}
+JAVA_TYPES: dict[ValueType, str] = {**_TYPES, "number": "double"}
+STANDARD_TYPES: dict[ValueType, str] = {**_TYPES, "date": "dateTime"}
 _AGGREGATES = ("sum", "min", "max", "count")
 _COLUMN, _ROW = 220, 160
 
@@ -48,7 +48,7 @@ def dmn_document(name: str, decisions: Sequence[DmnDecision], style: DmnStyle) -
     header = {"id": f"definitions.{name}", "name": name, "namespace": f"urn:caseloom:{name}"}
     root = document("definitions", _NAMESPACES | dict(style.namespaces), header)
     known = {each.id for each in decisions}
-    variables = {
+    variables: dict[str, tuple[str, ValueType]] = {
         required: (label, each.table.inputs[label])
         for each in decisions
         for label, (_, required) in each.inputs.items()

@@ -9,7 +9,7 @@ from ...runtimes.models.names import shortened
 from ...templates import render
 from ..building.runs import BlockRun
 from ..built import BuiltBlock, Row
-from .parts import Cell, Fold, Grid, Part, Picture, Story, Words, percent, share_of
+from .parts import Fold, Grid, Part, Picture, Story, Words, percent, share_of
 
 _NODE_HEIGHT, _ROW, _GAP, _TOP, _LETTERS = 30, 52, 64, 44, 24
 
@@ -22,13 +22,13 @@ def network_story(run: BlockRun, built: BuiltBlock) -> Story:
     words = "An arrow leads from a cause to its effect. A dashed line could point either way."
     has_confidence = any(arc["confidence"] for arc in arcs)
     words += " The thicker the line, the more often it was found again in resampled data." * has_confidence
-    rows: list[list[Cell]] = [
+    rows = [
         [arc["tail"], arc["head"], "settled" if arc["directed"] == "true" else "open"]
         + [share_of(arc["confidence"])] * has_confidence
         for arc in sorted(arcs, key=lambda each: -float(each["confidence"] or 0))
     ]
     grid = Grid(["From", "To", "Direction", *["Confidence"] * has_confidence], rows, "arcs.csv")
-    order = list(getattr(run.block.options, "tiers", ()))
+    order: list[str] = list(getattr(run.block.options, "tiers", ()))
     parts: list[Part] = [Words(words), Picture(_graph(run.block.name, variables, arcs, order), is_wide=True)]
     parts.append(Fold("The arcs", [grid], counted(len(arcs), "arc")))
     if typical:

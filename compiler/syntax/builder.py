@@ -56,7 +56,7 @@ def _node(rule: str, span: Span, parts: list[Any]) -> tree.Node:
             return tree.Operation(span, str(parts[1]), tuple(parts[::2]))
         case "binary":
             return tree.Operation(span, str(parts[1]), (parts[0], parts[2]))
-        case "unary" if parts[0] == "-" and isinstance(parts[1], tree.Number):
+        case "unary" if str(parts[0]) == "-" and isinstance(parts[1], tree.Number):
             return tree.Number(span, -parts[1].value)
         case "unary":
             return tree.Operation(span, str(parts[0]), (parts[1],))

@@ -9,7 +9,7 @@ from lark import Token, Tree
 
 from ..diagnostics import Diagnostic, SpecError, writing
 from .files import read_spec
-from .parser import lark_parser, parse
+from .parser import parse, parse_tree
 
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _INDENT = "  "
@@ -41,13 +41,11 @@ def formatted(source: str, file: str) -> str:
     if errors := parse(source, file)[1]:
         raise SpecError(*errors)
     source += "\n"
-    tree = lark_parser(all_tokens=True).parse(source)  # pyright: ignore[reportUnknownMemberType]
     layout = _Layout()
-    layout.study(tree)
+    layout.study(parse_tree(source, all_tokens=True))
     text = "\n".join(layout.lines(source)).strip("\n")
     text = f"{text}\n" if text else ""
-    reread = lark_parser().parse  # pyright: ignore[reportUnknownMemberType]
-    assert reread(text) == reread(source), "formatting changed what the spec says"
+    assert parse_tree(text) == parse_tree(source), "formatting changed what the spec says"
     return text
 
 

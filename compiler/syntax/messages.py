@@ -2,7 +2,7 @@
 
 import re
 
-from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from ..diagnostics import Code, Diagnostic, Span
 
@@ -38,10 +38,11 @@ _HINTS = {
 def syntax_error(failure: UnexpectedInput, file: str, source: str, statement_start: int) -> Diagnostic:
     position = failure.pos_in_stream or 0
     if isinstance(failure, UnexpectedCharacters):
-        found, expected = failure.char, set[str]()
+        found, expected = source[position], set[str]()
     else:
         assert isinstance(failure, UnexpectedToken)
-        found = "" if failure.token.type == "$END" else str(failure.token)
+        token: Token = vars(failure)["token"]
+        found = "" if token.type == "$END" else str(token)
         expected = set[str](failure.accepts or failure.expected)
     still_open = _open_brackets(source, statement_start, position + (0 if found else 1))
     starts_statement = re.match(r"\w", source[source.rfind("\n", 0, position) + 1 :])

@@ -35,7 +35,7 @@ class _JoinBracketedLines(PostLex):
 
 
 @cache
-def lark_parser(*, all_tokens: bool = False) -> Lark:
+def _lark(*, all_tokens: bool) -> Lark:
     return Lark(
         GRAMMAR.read_text(encoding="utf-8"),
         parser="lalr",
@@ -45,13 +45,17 @@ def lark_parser(*, all_tokens: bool = False) -> Lark:
     )
 
 
+def parse_tree(source: str, *, all_tokens: bool = False) -> Tree[Token]:
+    return _lark(all_tokens=all_tokens).parse(source)  # pyright: ignore[reportUnknownMemberType]
+
+
 def parse(source: str, file: str) -> tuple[list[tree.Node], list[Diagnostic]]:
     source += "\n"
     statements: list[tree.Node] = []
     errors: list[Diagnostic] = []
     while len(errors) < MAX_SYNTAX_ERRORS:
         try:
-            parsed = lark_parser().parse(source)  # pyright: ignore[reportUnknownMemberType]
+            parsed = parse_tree(source)
         except UnexpectedInput as failure:
             first, last = _statement_around(source, failure.pos_in_stream or 0)
             errors.append(syntax_error(failure, file, source, first))

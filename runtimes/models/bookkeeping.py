@@ -12,6 +12,7 @@ from .expressions import (
     Column,
     Constant,
     Expression,
+    Type,
     call,
     columns_of,
     rewrite,
@@ -76,9 +77,8 @@ class Bookkeeping:
                 and node not in self._memories
             ):
                 name = self._memories[node] = unused(f"{node.call} for {owner}", self.variables)
-                found = infer(
-                    node, {"activity": "text"} | {key: each.type for key, each in self.variables.items()}
-                )
+                types: dict[str, Type] = {key: each.type for key, each in self.variables.items()}
+                found = infer(node, {"activity": "text", **types})
                 self.variables[name] = Variable(
                     type=found if found in ("number", "boolean") else "text", source="derived"
                 )

@@ -1,6 +1,7 @@
 """Cuts a table's inputs into boxes that do not overlap, which turns most tables into plain unique ones."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ..errors import LimitError
 from .cells import Box, is_empty, narrowed
@@ -132,7 +133,8 @@ def _inlined(box: Box, feeds: dict[str, tuple[str, str]], sources: dict[str, Tab
 
 def _with(table: Table, **changes: object) -> Table:
     """`model_copy` would carry over what the table has cached."""
-    return Table.model_construct(**{name: getattr(table, name) for name in Table.model_fields} | changes)
+    fields: dict[str, Any] = {name: getattr(table, name) for name in Table.model_fields} | changes
+    return Table.model_construct(**fields)
 
 
 def with_rows(table: Table, rules: Iterable[Rule], hit: str) -> Table:

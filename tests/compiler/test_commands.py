@@ -98,7 +98,7 @@ def test_check_with_data_holds_names_against_the_files(spec_file, tmp_path):
 
 
 # The large logs go through `init` in benchmarks/commands.py.
-SMALL_LOGS = sorted(path.name for path in SHARED.glob("data/logs/*") if path.stat().st_size < 250_000)
+SMALL_LOGS = sorted(path.name for path in SHARED.glob("data/logs/*") if path.stat().st_size < 100_000)
 
 
 @pytest.mark.parametrize("name", SMALL_LOGS or ["running_example.xes"])

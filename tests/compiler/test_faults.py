@@ -79,7 +79,7 @@ def test_beside_a_users_files_a_cut_off_move_is_finished_by_the_next_build(
     }
 
 
-@pytest.mark.parametrize("room", [0, 300, 3000, 9000])
+@pytest.mark.parametrize("room", [0, 300, 1500, 4000])
 def test_a_full_disk(room, outputs, tmp_path):
     """A limit on file size fails writes half-way, as a full disk does."""
 

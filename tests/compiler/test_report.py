@@ -17,7 +17,7 @@ expect outlook.accuracy > 1
 
 
 def test_reports_work_offline_and_keep_text_as_text(spec_file, tmp_path):
-    outs = {name: mined(name).out for name in ("awkward", "fines", "sepsis")}
+    outs = {name: mined(name).out for name in ("awkward", "fines", "sepsis", "repair")}
     outs["kinds"] = build(spec_file(EVERY_KIND), tmp_path / "out").out
     paths = {name: out / "report.html" for name, out in outs.items()}
     opened = run_script("report.mjs", *paths.values(), browser=True)
@@ -33,7 +33,7 @@ def test_reports_work_offline_and_keep_text_as_text(spec_file, tmp_path):
     assert "<script>alert(1)</script>" in seen["awkward"]["text"]
     assert paths["fines"].stat().st_size < 5_000_000
     for words in ("Over time", "Rare rules", "Example cases", "By the step before", "were not learned from"):
-        assert words in seen["fines"]["text"] + seen["sepsis"]["text"]
+        assert words in seen["fines"]["text"] + seen["repair"]["text"]
     assert "Diagnose" in seen["sepsis"]["text"].partition("Read with care")[2][:1000]
     for words in (
         "fails",

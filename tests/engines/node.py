@@ -35,3 +35,16 @@ def run_script(name, *arguments, browser=False, **environment):
     env = os.environ | {"CHROMIUM": chromium} | environment
     command = ["node", name, *map(str, arguments)]
     return json.loads(subprocess.run(command, cwd=JS, env=env, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def lint_findings(paths):
+    """All but the warning for a Camunda 8 task that sets no variable, and so has no form."""
+    found = run_script("lint.mjs", *paths)
+    assert len(found) == len(paths) > 0
+    needless = "warn", "camunda-compat/user-task-definition"
+    return [
+        (file, each)
+        for file in found
+        for each in found[file]
+        if (each["category"], each.get("rule")) != needless
+    ]

@@ -1,7 +1,7 @@
 """bpmnlint, bpmn-js, dmn-js and form-js take every export."""
 
 from tests.builds import MINED, mined
-from tests.engines.node import run_script
+from tests.engines.node import lint_findings, run_script
 
 
 def exported(*suffixes):
@@ -9,9 +9,7 @@ def exported(*suffixes):
 
 
 def test_bpmnlint_has_nothing_to_report():
-    findings = run_script("lint.mjs", *exported(".bpmn"))
-    assert len(findings) == 5 * len(MINED)
-    assert {file: found for file, found in findings.items() if found} == {}
+    assert lint_findings(exported(".bpmn")) == []
 
 
 def test_bpmnlint_can_report(tmp_path):

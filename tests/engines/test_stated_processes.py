@@ -3,7 +3,7 @@
 import pytest
 
 from caseloom.compiler import build
-from tests.engines.node import run_script
+from tests.engines.node import lint_findings, run_script
 from tests.engines.playing import ENGINES, play
 from tests.support import ROOT
 
@@ -33,6 +33,6 @@ def test_the_shared_loan_process(target, shared, engines, tmp_path):
 
 def test_the_modelling_tools_take_them(example):
     paths = sorted(example.rglob("*.bpmn"))
-    assert {file: found for file, found in run_script("lint.mjs", *paths).items() if found} == {}
+    assert lint_findings(paths) == []
     opened = run_script("open.mjs", *paths, *example.rglob("*.dmn"), browser=True)
     assert {file: each["warnings"] for file, each in opened.items() if each["warnings"]} == {}

@@ -109,9 +109,8 @@ def _recorded(deployment: Deployment, books: Bookkeeping, result: Decisions) -> 
     samples = take_samples(log, model, replay_log(model.net, log.variants))
     taken: list[dict[str, deque[str]]] = [{} for _ in range(log.cases.height)]
     branches = [list(choice.branches) for choice in model.choices]
-    for case, choice, branch in zip(
-        *(each.tolist() for each in (samples.case, samples.choice, samples.branch)), strict=True
-    ):
+    made: list[list[int]] = np.column_stack((samples.case, samples.choice, samples.branch)).tolist()
+    for case, choice, branch in made:
         if branch != UNDECIDED:
             taken[case].setdefault(model.choices[choice].id, deque()).append(branches[choice][branch])
     # Each case has a state before its first event, and one after each.
@@ -120,7 +119,8 @@ def _recorded(deployment: Deployment, books: Bookkeeping, result: Decisions) -> 
     supplied = [name for name, each in model.variables.items() if each.is_supplied]
     columns = result.stored.enrichment(log).at(owners, np.arange(len(owners)) - firsts[owners], supplied)
     values = {name: column.to_list() for name, column in columns.items()}
-    for case, variant in enumerate(log.variants.of_case.tolist()):
+    variants: list[int] = log.variants.of_case.tolist()
+    for case, variant in enumerate(variants):
         states = [
             {name: values[name][row] for name in supplied} for row in range(firsts[case], firsts[case + 1])
         ]

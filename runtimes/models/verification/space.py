@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, reduce
 from itertools import accumulate
 from math import prod
-from operator import and_, or_, xor
 
 from ...errors import LimitError
 from ..base import Scalar
@@ -16,6 +15,7 @@ MAX_STEPS = 200_000
 # A mask of atoms for each input.
 Region = tuple[int, ...]
 Witness = dict[str, Scalar]
+_and, _or, _xor = int.__and__, int.__or__, int.__xor__
 
 
 class Space:
@@ -51,7 +51,7 @@ class Space:
         earlier = 0
         for row, region in enumerate(self._regions):
             for other in sorted(self._rows[bit] for bit in bits(self._meeting(region) & earlier)):
-                yield other, row, self._witness(tuple(map(and_, region, self._regions[other])))
+                yield other, row, self._witness(tuple(map(_and, region, self._regions[other])))
             earlier |= self._bit[row]
 
     def gap(self) -> Witness | None:
@@ -79,17 +79,17 @@ class Space:
             for run in runs(region[input_number]):
                 for edge in run:
                     toggles[edge] ^= self._bit[row]
-        return list(accumulate(toggles, xor))
+        return list(accumulate(toggles, _xor))
 
     def _meeting_on(self, input_number: int, mask: int) -> int:
         if (input_number, mask) not in self._known:
             atoms = self._at_atom[input_number]
-            parts = (reduce(or_, atoms[first:stop]) for first, stop in runs(mask))
-            self._known[input_number, mask] = reduce(or_, parts, 0)
+            parts = (reduce(_or, atoms[first:stop]) for first, stop in runs(mask))
+            self._known[input_number, mask] = reduce(_or, parts, 0)
         return self._known[input_number, mask]
 
     def _meeting(self, region: Region) -> int:
-        return reduce(and_, map(self._meeting_on, range(len(region)), region), (1 << len(self._rows)) - 1)
+        return reduce(_and, map(self._meeting_on, range(len(region)), region), (1 << len(self._rows)) - 1)
 
     def _uncovered(self, whole: Region, rows: int, *, by_volume: bool) -> Region | None:
         """Takes away one row at a time. Rows that do not overlap cover a region if their volumes add up."""
@@ -102,7 +102,7 @@ class Space:
             if self._steps > MAX_STEPS:
                 raise LimitError(f"its rules cut the inputs into more than {MAX_STEPS:,} regions")
             if by_volume and _volume(region) == sum(
-                _volume(map(and_, region, self._regions[self._rows[bit]])) for bit in bits(rows)
+                _volume(map(_and, region, self._regions[self._rows[bit]])) for bit in bits(rows)
             ):
                 continue
             pieces = self._without(region, self._regions[self._rows[lowest(rows)]], rows)

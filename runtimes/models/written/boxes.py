@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from operator import or_
 
 from ...errors import LimitError, suggest
 from ..cells import Box, Cell, Interval, Ranges, is_empty, just, only_missing
@@ -64,9 +63,8 @@ class ConditionReader:
             self.optional.add(name)
             return name, only_missing(domain.type)
         if test.call in ("==", "in"):
-            return name, reduce(
-                or_, (just(domain.value(each, name, place), domain.type) for each in constants)
-            )
+            cells = (just(domain.value(each, name, place), domain.type) for each in constants)
+            return name, reduce(lambda left, right: left | right, cells)
         if domain.type not in ("number", "date"):
             message = f"`{name}` is {domain}, which has no order"
             raise FaultyModelError(Finding("type", message, place, "use `==`, `!=` or `in`"))

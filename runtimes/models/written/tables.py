@@ -44,7 +44,7 @@ def lower_table(written: WrittenTable, tables: Mapping[str, TableChain]) -> Tabl
             rules += [Rule.model_construct(when=box, then=then, number=row + 1) for box in boxes]
     otherwise = None
     with faults:
-        otherwise = written.otherwise and _outputs(written.otherwise, outputs, "otherwise")
+        otherwise = _outputs(written.otherwise, outputs, "otherwise") if written.otherwise else None
     faults.raise_any()
     table = Table(
         name=written.name,
@@ -52,7 +52,7 @@ def lower_table(written: WrittenTable, tables: Mapping[str, TableChain]) -> Tabl
         outputs={name: each.type for name, each in outputs.items()},
         rules=tuple(rules),
         hit=written.hit,
-        otherwise=otherwise or None,
+        otherwise=otherwise,
         input_values={name: each.values for name, each in inputs.items() if each.values},
         output_values={name: each.values for name, each in outputs.items() if each.values},
         feeds=feeds,

@@ -40,9 +40,9 @@ def test_pnml_passes_its_grammar_and_pm4py_reads_both_forms(log, shared):
     ours = built.results["routing"].model.net
     for form in ("pnml", "prom"):
         net, initial, final = importer.apply(str(built.out / "routing" / form / "net.pnml"))
-        assert sorted(each.label or "" for each in net.transitions) == sorted(
-            t.label or "" for t in ours.transitions
-        )
+        # The ISO grammar has no mark for a silent step, so there pm4py labels it with its id.
+        labels = {each.id: each.label or (each.id if form == "pnml" else None) for each in ours.transitions}
+        assert {each.name: each.label for each in net.transitions} == labels
         assert len(net.places) + len(net.transitions) + len(net.arcs) == ours.size
         assert ([each.name for each in initial], [each.name for each in final]) == (
             [*ours.initial],
