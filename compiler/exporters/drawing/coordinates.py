@@ -48,8 +48,12 @@ def _size(node: Node) -> Size:
         return 36, 36
     if node.kind in ("exclusive", "parallel"):
         return 50, 50
+    # A third line would run into the task's icon.
+    fitting = (
+        width for width in range(100, 300, 20) if len(textwrap.wrap(node.name, (width - 10) // 6)) <= 2
+    )
     longest_word = max(map(len, node.name.split()), default=0)
-    return min(max(100, 20 * ((len(node.name) + 9) // 10), 20 * ((longest_word * 7 + 35) // 20)), 300), 80
+    return min(max(next(fitting, 300), 20 * ((longest_word * 7 + 35) // 20)), 300), 80
 
 
 def _label_size(text: str) -> Size:
@@ -70,4 +74,4 @@ def _beside_node(text: str, box: Bounds, ports: set[tuple[float, float]]) -> Bou
         return Bounds(x - width / 2, box.bottom + 6, width, height)
     if (x, box.y) not in ports:
         return Bounds(x - width / 2, box.y - height - 6, width, height)
-    return Bounds(x - width - 8, box.bottom - 2, width, height)
+    return Bounds(x + 8, box.bottom - 2, width, height)

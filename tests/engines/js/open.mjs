@@ -14,7 +14,9 @@ async function open([kind, text]) {
   const viewer = new { bpmn: BpmnJS, dmn: DmnJS, form: FormViewer.Form }[kind]({ container });
   try {
     const { warnings } = kind === "form" ? await viewer.importSchema(JSON.parse(text)) : await viewer.importXML(text);
-    for (const view of kind === "dmn" ? viewer.getViews() : []) warnings.push(...(await viewer.open(view)).warnings);
+    // The import opened one view, and opening it again would count its shapes twice.
+    const views = kind === "dmn" ? viewer.getViews().filter((view) => view !== viewer.getActiveView()) : [];
+    for (const view of views) warnings.push(...(await viewer.open(view)).warnings);
     const picture = kind === "bpmn" ? (await viewer.saveSVG()).svg : null;
     return { warnings: warnings.map((each) => each.message), picture, text: container.innerText };
   } catch (failure) {
