@@ -29,9 +29,9 @@ class Intervals(Frozen):
 
 
 def _ends(curve: Floats, estimates: Floats) -> Floats:
-    return estimates + np.array(
-        [-np.interp(estimates, curve[0], curve[1]), np.interp(estimates, curve[0], curve[2])]
-    )
+    centres, downs, ups = (np.asarray(row, np.float64) for row in curve)
+    down, up = np.interp(estimates, centres, downs), np.interp(estimates, centres, ups)
+    return np.array([estimates - down, estimates + up])
 
 
 def calibrate(estimates: Floats, actual: Floats, items: Codes) -> Intervals:
