@@ -32,10 +32,10 @@ def rule_findings(log: Log, model: ProcessModel, verdicts: Verdicts, rare: float
     pairs, pair_of = np.unique(
         verdicts.rule[found] * len(branches) + samples.branch[found], return_inverse=True
     )
-    worded = [
-        _worded(model, choice, *rules[pair // len(branches)], branches[pair % len(branches)])
-        for pair in pairs.tolist()
-    ]
+    worded: list[tuple[object, ...]] = []
+    for pair in map(int, pairs):
+        table, row = rules[pair // len(branches)]
+        worded.append(_worded(model, choice, table, row, branches[pair % len(branches)]))
     rows = pl.DataFrame(worded, _ABOUT_RULES, orient="row")[pair_of].with_columns(
         row=pl.Series(samples.case[found]),
         position=pl.Series(samples.position[found]),
