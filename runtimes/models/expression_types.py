@@ -99,7 +99,9 @@ def _results(signature: list[str], given: list[Type | None]) -> list[Type | None
     shared: set[Type] = {_TYPES[got] for want, got in pairs if want == "T"}
     if len(shared) > 1 or any(want not in ("T", "any", got) for want, got in pairs):
         return []
-    return [_TYPES.get(signature[-1], next(iter(shared), None))]
+    if signature[-1] in _TYPES:
+        return [_TYPES[signature[-1]]]
+    return [shared.pop() if shared else None]
 
 
 def _mismatch(expression: Call, given: list[Type | None]) -> TypeMismatchError:
