@@ -1,11 +1,10 @@
-"""Times the audit beside pm4py's token replay, and the simulation: python benchmarks/audit.py"""
+"""Times the audit beside pm4py's token replay, and the simulation: python -m benchmarks.audit"""
 
 from dataclasses import replace
 from functools import partial
 
-from discovery import pm4py_replay_seconds, shared_log
-from timing import SHARED, best_of, print_table
-
+from benchmarks.discovery import pm4py_replay_seconds, shared_log
+from benchmarks.timing import SHARED, best_of, print_table
 from caseloom.compiler.checks import check_spec
 from caseloom.runtimes.audits import audit_log
 from caseloom.runtimes.decisions import mine_decisions

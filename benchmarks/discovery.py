@@ -1,4 +1,4 @@
-"""Scores and times discovery beside pm4py: python benchmarks/discovery.py [quality] [replay] [wide]"""
+"""Scores and times discovery beside pm4py: python -m benchmarks.discovery [quality] [replay] [wide]"""
 
 import contextlib
 import io
@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from timing import CASELOOM, SHARED, best_of, print_table, run
 
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.compiler.exporters.pnml import write_pnml
 from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.models.importing import read_process

@@ -1,4 +1,4 @@
-"""Measures the duration models: `python benchmarks/durations.py accuracy|dates|logs|factorisation|commands`.
+"""Measures the duration models: `python -m benchmarks.durations accuracy|dates|logs|factorisation|commands`.
 
 `factorisation` needs scikit-surprise.
 """
@@ -10,8 +10,8 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
-from timing import CASELOOM, SHARED, best_of, print_table, run
 
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.runtimes.durations import learn_durations
 from caseloom.runtimes.durations.factorisation import factorise
 from caseloom.runtimes.logs import read_dataset, read_log

@@ -1,4 +1,4 @@
-"""Times pattern mining: python benchmarks/patterns.py [--peer PYTHON_WITH_PASPAILLEUR]"""
+"""Times pattern mining: python -m benchmarks.patterns [--peer PYTHON_WITH_PASPAILLEUR]"""
 
 import argparse
 import json
@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
-from timing import CASELOOM, SHARED, best_of, print_table, run
 
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.runtimes.errors import LimitError
 from caseloom.runtimes.logs import Dataset, read_dataset, read_log
 from caseloom.runtimes.models.log_options import DatasetOptions, LogOptions

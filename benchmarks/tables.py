@@ -1,4 +1,4 @@
-"""Times `apply` of a table, and importing: python benchmarks/tables.py [--peer PYTHON_WITH_ZEN_ENGINE]"""
+"""Times `apply` of a table, and importing: python -m benchmarks.tables [--peer PYTHON_WITH_ZEN_ENGINE]"""
 
 import argparse
 import json
@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 from SpiffWorkflow.bpmn.script_engine import PythonScriptEngine
 from SpiffWorkflow.camunda.parser import CamundaParser
-from timing import CASELOOM, best_of, print_table, run
 
+from benchmarks.timing import CASELOOM, best_of, print_table, run
 from caseloom.compiler.exporters.dialects import FEEL
 from caseloom.compiler.exporters.engines.spiff import write_spiff
 from caseloom.compiler.exporters.standard import write_dmn

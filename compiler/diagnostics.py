@@ -51,6 +51,7 @@ class Code(Enum):
     EXPORT = "E0303", "A target cannot express the model."
     LIMIT = "E0304", "The input is past a stated limit."
     OUTPUT = "E0305", "The output cannot be written."
+    CLUSTER = "E0306", "A cluster cannot be reached or used."
     EXPECTATION = "E0401", "An `expect` line does not hold."
     FAILED_TEST = "E0402", "A table's `test` line does not hold."
     GAP = "E0501", "Some input matches no rule of a table, or no branch of a choice."

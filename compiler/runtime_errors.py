@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from ..runtimes.errors import DataError, ExportError, LimitError, UnknownNameError, UserError, suggest
 from ..runtimes.models.names import match_name
+from ..runtimes.workers import ClusterError
 from .diagnostics import Code, Diagnostic, Span
 from .ir import Block
 
-_CODES = {LimitError: Code.LIMIT, ExportError: Code.EXPORT, DataError: Code.DATA}
+_CODES = {LimitError: Code.LIMIT, ExportError: Code.EXPORT, DataError: Code.DATA, ClusterError: Code.CLUSTER}
 _UNKNOWN = {"column": Code.UNKNOWN_COLUMN, "activity": Code.UNKNOWN_ACTIVITY}
 
 

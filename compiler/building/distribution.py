@@ -1,5 +1,6 @@
 """Runs independent steps as tasks on a cluster, with their logs in parts."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,20 +19,21 @@ Job = tuple[Step, dict[str, Result]]
 
 
 def run_on(cluster: Cluster, jobs: Sequence[Job]) -> list[Callable[[], Result]]:
-    anchored = [(_with_full_path(step), inputs) for step, inputs in jobs]
-    return [outcome.result for outcome in cluster.attempt(partial(_run, cluster), anchored)]
+    return [outcome.result for outcome in cluster.attempt(partial(_run, cluster, Path.cwd()), jobs)]
 
 
-def _with_full_path(step: Step) -> Step:
-    """A worker has another working directory."""
-    if step.block.form != "file":
-        return step
-    source = str(Path(step.block.source or "").absolute())
-    return replace(step, block=step.block.model_copy(update={"source": source}))
-
-
-def _run(cluster: Cluster, job: Job) -> Result:
+def _run(cluster: Cluster, start: Path, job: Job) -> Result:
+    """A worker has another working directory than `start`. Notes name a file as they would there."""
     step, inputs = job
+    written = step.block.source or ""
+    if step.block.form != "file" or Path(written).is_absolute():
+        return _call(cluster, step, inputs)
+    block = step.block.model_copy(update={"source": str(start / written)})
+    result = _call(cluster, replace(step, block=block), inputs)
+    return replace(result, notes=tuple(note.replace(f"{start}{os.sep}", "") for note in result.notes))
+
+
+def _call(cluster: Cluster, step: Step, inputs: dict[str, Result]) -> Result:
     if isinstance(step.options, LogOptions):
         return read_partitioned(step.block.source or "", step.options, cluster, cluster.scratch)
     if step.block.kind not in _IN_PARTS:

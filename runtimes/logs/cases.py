@@ -116,4 +116,7 @@ class Cases(Result, ABC):
         return "time" in self.schema
 
     def names(self) -> dict[str, list[str]]:
-        return {"column": [*visible(self.schema), *self.evaluator.aliases], "activity": list(self.activities)}
+        return {
+            "column": list(dict.fromkeys([*visible(self.schema), *self.evaluator.aliases])),
+            "activity": list(self.activities),
+        }

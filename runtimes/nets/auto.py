@@ -25,6 +25,8 @@ _CONTEXT_SHARES = (0.05, 0.1, 0.2, 0.3)
 _BUDGET = 30_000
 # The most balance that is given up for a simpler net.
 _SLACK = 0.01
+# A step that this share of cases needs is a branch, not noise, as long as the net stays this precise.
+_BRANCH_SHARE, _FAIR_PRECISION = 0.03, 0.8
 # A winner with less fitness won by giving up whole phases of the process.
 _LOW_FITNESS = 0.95
 # What repeating activities must add to the balance: in all, and for each activity that remembers.
@@ -50,7 +52,7 @@ def best_net(traces: Traces, variants: Variants, overlaps: frozenset[Pair]) -> t
     search = _Search(traces, variants, overlaps)
     for attempt in track(search.attempts(), "mining"):
         attempt()
-    best = search.simplest()
+    best = search.with_common_branches(search.simplest())
     if len(variants.activities) <= _MAX_CONTEXT_ACTIVITIES and (
         replay_log(best.net, variants).tokens.fitness < _LOW_FITNESS
     ):
@@ -105,6 +107,19 @@ class _Search:
             if -each.rank[0] >= least and set(each.net.activities) >= set(best.net.activities)
         ]
         return min(near, key=lambda each: (each.net.size, each.rank))
+
+    def with_common_branches(self, best: _Candidate) -> _Candidate:
+        """Precision knows nothing of data, so it would drop the way out of a loop that ends on a count."""
+
+        def is_worth_it(each: _Candidate) -> bool:
+            won = each.quality.fitting_cases - best.quality.fitting_cases
+            steps = len(each.net.transitions) - len(best.net.transitions)
+            return won >= _BRANCH_SHARE * max(1, steps) and each.quality.precision >= _FAIR_PRECISION
+
+        fuller = [
+            each for each in self._candidates() if each.quality.fitting_cases == 1 and is_worth_it(each)
+        ]
+        return min(fuller, key=lambda each: each.rank, default=best)
 
     def with_contexts(self) -> _Candidate | None:
         """All activities remember at first. Then each forgets, unless that costs too much."""

@@ -37,6 +37,7 @@ def test_the_corpus_has_every_code_that_needs_no_other_file():
         "E0303",
         "E0304",
         "E0305",
+        "E0306",
         "E0401",
         "E0506",
         "W0102",

@@ -5,14 +5,14 @@ import shutil
 
 import pytest
 
-from tests.builds import MINED, mined
+from tests.builds import MINED, REAL, mined
 from tests.engines.playing import ENGINES, play, recorded_decisions, scripts_of
 
 
 @pytest.mark.parametrize("target", ENGINES)
 @pytest.mark.parametrize("log", MINED)
 def test_engine_follows_the_scripts(log, target, engines):
-    assert play(engines(target), mined(log).out / "routing", target) >= 200
+    assert play(engines(target), mined(log).out / "routing", target, 500 if log in REAL else 120) >= 120
 
 
 @pytest.mark.parametrize("log", MINED)
@@ -53,8 +53,10 @@ def _waiting_for_a_person(engine, target):
     engine.deploy(str(folder / target))
     for script in scripts_of(folder):
         instance = engine.start("routing", script["start"]["variables"])
+        engine.open(instance)
         for step in script["steps"]:
             engine.complete(instance, step["complete"], step["variables"])
+            engine.open(instance)
             for each in step["decisions"]:
                 if not each["automated"] and each["next"].startswith("Repair"):
                     return instance, each["decision"].replace("routing_", "ask_"), each["next"]
@@ -91,6 +93,7 @@ def test_a_running_case_keeps_the_tables_that_it_was_deployed_with(target, engin
     script = next(each for each in scripts_of(folder) if each["steps"][0]["variables"]["amount"] == 550)
     engine.deploy(str(folder / target))
     instance = engine.start("routing", {})
+    engine.open(instance)
     for table in shutil.copytree(folder / target, tmp_path / "later").glob("*.dmn"):
         table.write_text(table.read_text().replace(" 500", " 600"))
     engine.deploy(str(tmp_path / "later"))

@@ -7,6 +7,9 @@ public class Camunda7 {
   final ProcessEngine engine = ProcessEngineConfiguration.createStandaloneInMemProcessEngineConfiguration()
       .setHistory("none").buildProcessEngine();
 
+  /** The tasks that `open` saw last, which spares a query for each step. */
+  List<Task> waiting = List.of();
+
   public void deploy(String folder) throws IOException {
     var deployment = engine.getRepositoryService().createDeployment();
     for (File file : new File(folder).listFiles()) {
@@ -26,7 +29,8 @@ public class Camunda7 {
 
   public Map<String, String> open(String instance) {
     var names = new HashMap<String, String>();
-    for (Task task : tasks(instance)) names.put(task.getTaskDefinitionKey(), task.getName());
+    waiting = tasks(instance);
+    for (Task task : waiting) names.put(task.getTaskDefinitionKey(), task.getName());
     return names;
   }
 
@@ -50,6 +54,6 @@ public class Camunda7 {
   }
 
   String task(String instance, String key) {
-    return tasks(instance).stream().filter(each -> each.getTaskDefinitionKey().equals(key)).findAny().get().getId();
+    return waiting.stream().filter(each -> each.getTaskDefinitionKey().equals(key)).findAny().get().getId();
   }
 }

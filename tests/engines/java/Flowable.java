@@ -27,6 +27,9 @@ public class Flowable {
     }, FlowableEngineEventType.VARIABLE_CREATED, FlowableEngineEventType.VARIABLE_UPDATED);
   }
 
+  /** The tasks that `open` saw last, which spares a query for each step. */
+  List<Task> waiting = List.of();
+
   public void deploy(String folder) throws IOException {
     var deployment = engine.getRepositoryService().createDeployment();
     for (File file : new File(folder).listFiles()) {
@@ -47,7 +50,8 @@ public class Flowable {
 
   public Map<String, String> open(String instance) {
     var names = new HashMap<String, String>();
-    for (Task task : tasks(instance)) names.put(task.getTaskDefinitionKey(), task.getName());
+    waiting = tasks(instance);
+    for (Task task : waiting) names.put(task.getTaskDefinitionKey(), task.getName());
     return names;
   }
 
@@ -78,6 +82,6 @@ public class Flowable {
   }
 
   String task(String instance, String key) {
-    return tasks(instance).stream().filter(each -> each.getTaskDefinitionKey().equals(key)).findAny().get().getId();
+    return waiting.stream().filter(each -> each.getTaskDefinitionKey().equals(key)).findAny().get().getId();
   }
 }
