@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
+import platformdirs
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.lark import PostLex
 
@@ -36,12 +38,17 @@ class _JoinBracketedLines(PostLex):
 
 @cache
 def _lark(*, all_tokens: bool) -> Lark:
+    """Building the tables takes longer than checking a spec, so Lark keeps them in the user's cache."""
+    folder = platformdirs.user_cache_path("caseloom")
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Lark(
         GRAMMAR.read_text(encoding="utf-8"),
         parser="lalr",
         postlex=_JoinBracketedLines(),
         propagate_positions=True,
         keep_all_tokens=all_tokens,
+        cache=str(folder / ("formatter.tables" if all_tokens else "parser.tables")),
     )
 
 

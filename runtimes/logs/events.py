@@ -151,5 +151,5 @@ def _require_filled(parts: Parts, raw: Raw, roles: Roles) -> None:
         if role in roles and (rows := find(parts, raw, role, pl.Series.is_null)):
             raise DataError(
                 f"{rows.place}: this row has no {role} ({counted(rows.count, 'such row')} in all)",
-                f"fill in `{roles[role][0]}`, or leave such rows out with `events: {role} is not null`",
+                f"fill in `{roles[role][0]}`, or remove such rows (in a spec, `events: {role} is not null`)",
             )
