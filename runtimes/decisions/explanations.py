@@ -69,7 +69,7 @@ def _why(rule: Rule, table: Table, model: ProcessModel | None) -> str:
     if not rule.samples:
         return "No case that was learned from came to this choice."
     # A rule with exceptions never reads as 100%.
-    share = f"{accuracy:.0%}" if accuracy < 0.99 or accuracy == 1 else f"{min(accuracy, 0.999):.1%}"
+    share = f"{accuracy:.0%}" if not 0.99 <= accuracy < 1 else f"{min(accuracy, 0.999):.1%}"
     if model is None:
         return f"{opening}, {table.name} was {branch} in {share} of {counted(rule.samples, 'row')}."
     return f"{opening}, {share} of {counted(rule.samples, 'decision')} went to {branch}."

@@ -24,7 +24,7 @@ def forest_predictions(
     forest = RandomForestClassifier(n_estimators=100, min_samples_leaf=2, random_state=0, n_jobs=-1)
     forest.fit(learned, classes)
     # With several threads, the trees' votes are added in no fixed order.
-    return forest.set_params(n_jobs=1).predict(unseen)
+    return np.asarray(forest.set_params(n_jobs=1).predict(unseen), np.int64)
 
 
 def _encoded(feature: Feature, codes: np.ndarray) -> list[np.ndarray]:

@@ -63,7 +63,7 @@ def few_samples(taken: Mapping[str, int]) -> Lint | None:
     return Lint(
         "few_samples",
         f"{subject} fewer than {MIN_AUTOMATED_SAMPLES} samples, too few to trust a rule: {named}{more}",
-        "a person decides wherever such a branch was seen; to automate more, add cases or drop the branch",
+        "no rule that leads to such a branch is automated; more cases would tell more",
     )
 
 

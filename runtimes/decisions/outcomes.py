@@ -60,7 +60,7 @@ def mine_outcome(dataset: Dataset, options: OutcomeOptions) -> OutcomeRules:
     )
     warnings = (
         given_away(target, table, dataset.reading.options.derive),
-        shifted_shares(*(as_text(rows[target]) for rows in (training, scoring)), f"rows have `{target}`"),
+        shifted_shares(as_text(training[target]), as_text(scoring[target]), f"rows have `{target}`"),
         few_samples({f"`{name}`": count for name, count in zip(outcomes, taken.tolist(), strict=True)}),
     )
     return OutcomeRules(
@@ -104,7 +104,7 @@ def _inputs(
 
 
 def _unlearnable(values: pl.Series) -> str | None:
-    if values.dtype in (pl.Datetime, pl.Date):
+    if cell_type(values) == "date":
         return "a timestamp"
     if words_of(values.name)[-1:] == ["resource"]:
         return "the resource"

@@ -24,14 +24,14 @@ def metrics_of(tables: Sequence[Table], scored: pl.DataFrame, rivals: Mapping[st
 
     is_advised = pl.col("is_right").is_not_null()
     advised = samples(is_advised)
-    return DecisionMetrics(
-        **counts_of(tables),
-        accuracy=_share(samples("is_right"), advised),
-        baseline=_share(samples(is_advised, "is_usual"), advised),
-        automated=_share(samples("automated"), samples()),
-        automated_accuracy=_share(samples("automated", "is_right"), samples("automated")),
+    shares = {
+        "accuracy": _share(samples("is_right"), advised),
+        "baseline": _share(samples(is_advised, "is_usual"), advised),
+        "automated": _share(samples("automated"), samples()),
+        "automated_accuracy": _share(samples("automated", "is_right"), samples("automated")),
         **{f"{name}_accuracy": _share(right, advised) for name, right in rivals.items()},
-    )
+    }
+    return DecisionMetrics.model_validate(counts_of(tables) | shares)
 
 
 def _share(part: int, whole: int) -> float | None:

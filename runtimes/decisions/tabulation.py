@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..models.cells import Box
+from ..models.cells import Box, ValueType
 from ..models.process_options import RuleOptions
 from ..models.processes import Variable
 from ..models.tables import ROUTING_OUTPUTS, Rule, Table, routing
@@ -43,7 +43,7 @@ def tabulate(
         return Rule(
             when=draft.scope | leaf.when,
             then=routing(
-                branches[leaf.counts.argmax()],
+                branches[int(leaf.counts.argmax())],
                 accuracy=right / max(samples, 1),
                 frequency=samples / max(sum(int(each.counts.sum()) for each in draft.leaves), 1),
                 automated=is_sure and not (draft.is_manual or never_seen or leaf.counts[unnamed].any()),
@@ -54,6 +54,6 @@ def tabulate(
     tables: list[Table] = []
     for draft in drafts:
         rules = tuple(rule(leaf, draft) for leaf in draft.leaves)
-        inputs = {name: variables[name].type for each in rules for name in each.when}
+        inputs: dict[str, ValueType] = {name: variables[name].type for each in rules for name in each.when}
         tables.append(Table(name=draft.name, inputs=inputs, outputs=ROUTING_OUTPUTS, rules=rules))
     return tables

@@ -77,5 +77,5 @@ def _firsts(rows: pl.DataFrame) -> pl.DataFrame:
     return (
         rows.group_by("choice", "rule", maintain_order=True)
         .agg(pl.col("case", "position", "^number$").filter(is_new).head(_EXAMPLES))
-        .explode(pl.exclude("choice", "rule"))
+        .explode(pl.selectors.list())
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,8 @@ from .enrichment import cell_type
 from .excerpts import first_cases
 
 _MAX_OFFERED = 30
+# The features that are measured in time, each with the column that it needs.
+_TIMINGS: dict[Literal["duration", "elapsed"], str] = {"duration": "start", "elapsed": "time"}
 
 
 def candidate_variables(
@@ -57,7 +60,7 @@ def candidate_variables(
         add("predecessor", Variable(type="text", source="predecessor", initial=start))
     if "prefix" in features:
         add("prefix", Variable(type="number", source="prefix", initial=0))
-    for feature, needed in (("duration", "start"), ("elapsed", "time")):
+    for feature, needed in _TIMINGS.items():
         if feature in features:
             if needed not in log.schema:
                 raise DataError(
@@ -139,10 +142,12 @@ def _formula(log: Cases, name: str, sees_first_event: bool) -> Expression | None
         )
 
     expression = rewrite(log.derived[name], definition)
-    inherited = {moment for used in columns_of(expression) for moment in log.known.get(used, ())}
+    inherited = [moment for used in columns_of(expression) for moment in log.known.get(used, ())]
+    own = log.known.get(name, ())
+    is_delayed = any(each not in inherited for each in own) or any(each not in own for each in inherited)
     is_private = any(used not in (*log.schema, "time", "start") for used in columns_of(expression))
     is_early = sees_first_event and name not in log.case_attributes
-    return None if is_private or is_early or set(log.known.get(name, ())) != inherited else expression
+    return None if is_private or is_early or is_delayed else expression
 
 
 @dataclass(frozen=True)
