@@ -100,3 +100,17 @@ def test_a_running_case_keeps_the_tables_that_it_was_deployed_with(target, engin
     for step in script["steps"]:
         engine.complete(instance, step["complete"], step["variables"])
         assert sorted(engine.open(instance)) == step["open"]
+
+
+def test_flowable_shows_advice_that_looks_like_an_expression_as_text(engines, build_spec, tmp_path):
+    rows = [f"{case},{each}" for case in range(100) for each in ("A", "${1+1}" if case % 3 else "a\\b${")]
+    (tmp_path / "log.csv").write_text("\n".join(["case,activity", *rows]))
+    spec = 'log l from "log.csv" { time: none }\nprocess p from l\ndecisions r from p\nexport r to flowable'
+    folder, engine = build_spec(spec).out / "r", engines("flowable")
+    assert play(engine, folder, "flowable") == 20
+    instance = engine.start("r", {})
+    engine.complete(instance, *engine.open(instance), {})
+    assert (
+        engine.description(instance, *engine.open(instance)).replace("\u2060", "")
+        == "The table advises: ${1+1}"
+    )

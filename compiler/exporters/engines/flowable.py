@@ -1,5 +1,6 @@
 """Flowable."""
 
+import re
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,6 +12,10 @@ from ..dmn import JAVA_TYPES, DmnStyle
 from ..subjects import Subject
 from .juel import JuelProfile
 
+# Flowable evaluates a task's name again after evaluating it, so quoting is not enough. This invisible
+# character between `$` and `{` keeps it from being an expression at all.
+_JOINER = "\u2060"
+
 
 class Flowable(JuelProfile):
     engine = "Flowable"
@@ -20,6 +25,12 @@ class Flowable(JuelProfile):
     dmn_style = DmnStyle(JUEL)
     # Its sum leaves out equal outputs.
     policies = ("unique", "first", "rule_order")
+
+    def label(self, text: str) -> str:
+        return re.sub(r"(?<=[$#])(?=\{)", _JOINER, text)
+
+    def shown(self, variable: str) -> str:
+        return f'{variable}.replace("{{", "{_JOINER}{{")'
 
     def extend_node(self, element: Element, node: Node) -> None:
         super().extend_node(element, node)

@@ -15,14 +15,22 @@ class JuelProfile(Profile):
     wrapper = "${{{}}}"
     prefix: ClassVar[str]
 
+    def label(self, text: str) -> str:
+        """A task's name or description that comes out as this text."""
+        return JUEL.label(text)
+
+    def shown(self, variable: str) -> str:
+        """The expression for a variable's text in a description."""
+        return variable
+
     def extend_node(self, element: Element, node: Node) -> None:
         if node.kind in ("task", "ask"):
             # Both engines evaluate a task's name and description.
-            assign(element, {"name": JUEL.label(node.name)})
+            assign(element, {"name": self.label(node.name)})
             for text in element.iter("{*}documentation"):
-                text.text = JUEL.label(node.documentation)
+                text.text = self.label(node.documentation)
             if (question := self.deployment.questions.get(node.id)) and question.accuracy:
-                child(element, "bpmn:documentation", f"The table advises: ${{{question.answer}}}")
+                child(element, "bpmn:documentation", f"The table advises: ${{{self.shown(question.answer)}}}")
         for name, variable in self.deployment.variables.items() if is_first(node) else ():
             given = f'execution.getVariable("{self.variable(name)}")'
             initial = JUEL.literal(variable.initial)

@@ -77,6 +77,10 @@ public class Flowable {
     return fields;
   }
 
+  public String description(String instance, String key) {
+    return engine.getTaskService().createTaskQuery().taskId(task(instance, key)).singleResult().getDescription();
+  }
+
   List<Task> tasks(String instance) {
     return engine.getTaskService().createTaskQuery().processInstanceId(instance).list();
   }
