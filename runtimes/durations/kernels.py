@@ -2,12 +2,12 @@
 # pyright: basic
 
 import numpy as np
-from numba import njit
 
+from ..compiled import cached
 from .arrays import Array, Codes, Floats
 
 
-@njit(cache=True, nogil=True)
+@cached
 def shrink_means(codes: Codes, residuals: Floats, offsets: Floats, weights: Floats, sums: Floats) -> None:
     """Refits one grouping's offsets in place. The last level, which the code -1 picks, has weight 0."""
     for row in range(len(codes)):
@@ -20,7 +20,7 @@ def shrink_means(codes: Codes, residuals: Floats, offsets: Floats, weights: Floa
         residuals[row] -= offsets[codes[row]]
 
 
-@njit(cache=True, nogil=True)
+@cached
 def descend(
     actors: Codes,
     items: Codes,
@@ -48,7 +48,7 @@ def descend(
                 v[item, k] = kept * of_item + step * of_actor
 
 
-@njit(cache=True, nogil=True)
+@cached
 def walk_trees(
     inputs: Floats, roots: Codes, nodes: Codes, values: Floats, sets: Array, credit: Codes, parts: Floats
 ) -> None:

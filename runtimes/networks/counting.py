@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import cached, inlined, inner, popcount
 from .arrays import Codes, Flags, Floats, Ints, Words
-from .kernels import cached, inlined, inner, popcount
 from .rules import MAX_CELLS, Rules
 from .scores import Score
 

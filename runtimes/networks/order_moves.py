@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import cached, inlined, inner
 from .arrays import Flags, Floats, Ints, Words
 from .counting import Counter, score_changes
-from .kernels import cached, inlined, inner
 
 _MAX_NODES = 1 << 20
 _UNKNOWN = -1

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import cached, inlined, inner
 from .arrays import Codes, Floats, Ints, Words
-from .kernels import cached, inlined, inner
 
 _NONE = -1
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from .sets import ZERO, Ints, Items, Sets, blank, kernel, roomy, scramble, signed, transposed, zeros
+from ..compiled import cached
+from .sets import ZERO, Ints, Items, Sets, blank, roomy, scramble, signed, transposed, zeros
 
 
-@kernel
+@cached
 def narrowed(
     sets: Sets, members: Items, weights: Ints, count: int, delta: int, floor: int
 ) -> tuple[Sets, Ints, Ints, int]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..compiled import cached
 from ..errors import LimitError
 from .limits import Budget
-from .sets import Ints, Items, Sets, blank, kernel, scramble, signed, transposed, zeros
+from .sets import Ints, Items, Sets, blank, scramble, signed, transposed, zeros
 from .traces import Traces
 from .walk import walk
 
@@ -43,7 +44,7 @@ class FrequentContext:
         return sets, supports
 
 
-@kernel
+@cached
 def cut_down(holders: Sets, chosen: Items, weights: Ints, floor: int, tally: Ints) -> tuple[Sets, Ints, int]:
     """The distinct sets among the `chosen` members, but for the one of all and those under `floor`.
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..compiled import cached
 from .concepts import Concepts
-from .sets import ZERO, Ints, Sets, blank, intersections, kernel, roomy, transposed, zeros
+from .sets import ZERO, Ints, Sets, blank, intersections, roomy, transposed, zeros
 
 
 def parents_among(found: Concepts, kept: Ints, traces: int) -> Sets:
@@ -29,7 +30,7 @@ def _by_inclusion(extents: Sets, support: list[int], traces: int) -> Sets:
     return Sets.of(parents)
 
 
-@kernel
+@cached
 def _through_lattice(parents: Sets, kept: Ints, is_kept: Ints) -> Sets:
     """Climbs past dropped concepts to kept ones, and then leaves out those that lie above another."""
     offsets, items = zeros(len(kept) + 1), blank(ZERO)

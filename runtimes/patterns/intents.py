@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import cached, inner
 from .concepts import PatternList
 from .limits import EXHAUSTED, Budget
-from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scrambled, signed, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, roomy, scrambled, signed, zeros
 from .traces import Traces
 from .walk import Graph
 
@@ -71,7 +72,7 @@ def written_out(spelled: Spelled, rows: Ints | Items) -> PatternList:
     return PatternList(sequences, spelled.states.take(used))
 
 
-@kernel
+@cached
 def _sequences(tree: Ints, rows: Ints) -> Sets:
     offsets = zeros(len(rows) + 1)
     for number in range(len(rows)):
@@ -84,7 +85,7 @@ def _sequences(tree: Ints, rows: Ints) -> Sets:
     return Sets(offsets, items)
 
 
-@helper
+@inner
 def _is_below(
     general: int, specific: int, tree: Ints, offsets: Ints, traits: Items, signatures: Ints, gaps: bool
 ) -> bool:
@@ -110,7 +111,7 @@ def _is_below(
     return False
 
 
-@helper
+@inner
 def _admit(
     offered: Items, kept: Items, first: int, end: int, tree: Ints, spelled: Spelled
 ) -> tuple[int, int]:
@@ -143,7 +144,7 @@ def _admit(
     return end, steps
 
 
-@kernel
+@cached
 def _spell(
     spelled: Spelled, inflow: Sets, state_of_node: Ints, max_steps: int, max_cells: int
 ) -> tuple[Ints, Sets, int]:
@@ -182,7 +183,7 @@ def _spell(
     return tree[: rows * _WIDTH], Sets(offsets, patterns[: offsets[-1]]), steps
 
 
-@kernel
+@cached
 def _inherit(spelled: Spelled, own: Sets, parents: Sets, max_steps: int, max_cells: int) -> tuple[Sets, int]:
     offsets, steps = zeros(len(own.offsets)), 0
     kept: Items = blank(ZERO)

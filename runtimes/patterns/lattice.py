@@ -6,6 +6,7 @@ are the maximal sets of that context cut down to its extent, and each child star
 
 import numpy as np
 
+from ..compiled import cached, inner
 from ..models.pattern_options import StabilityMethod
 from ..progress import report
 from .concepts import Concepts, PatternList
@@ -17,9 +18,7 @@ from .sets import (
     Ints,
     Items,
     Sets,
-    helper,
     intersections,
-    kernel,
     maximal,
     offsets_of,
     roomy,
@@ -106,7 +105,7 @@ def _intents(
     return written_out(spelled, used), intents
 
 
-@helper
+@inner
 def _largest_first(sets: Sets, longest: int) -> Ints:
     starts, order = zeros(longest + 2), zeros(len(sets.offsets) - 1)
     for number in range(len(order)):
@@ -120,7 +119,7 @@ def _largest_first(sets: Sets, longest: int) -> Ints:
     return order
 
 
-@kernel
+@cached
 def _descend(
     holders: Sets, everyone: Items, tally: Ints, max_concepts: int, max_steps: int, max_cells: int
 ) -> tuple[Sets, Ints, Ints, int]:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..compiled import cached, inner
 from .concepts import PatternList
 from .places import advanced, gathered, write_owners
-from .sets import ZERO, Items, Sets, blank, helper, intersections, kernel, roomy, transposed, zeros
+from .sets import ZERO, Items, Sets, blank, intersections, roomy, transposed, zeros
 from .traces import Encoded, Traces, Trait
 
 
@@ -27,7 +28,7 @@ def extents_in(cases: Encoded, vocabulary: list[Trait], patterns: PatternList, i
     return intersections(Sets(intents.offsets, rank[intents.items]), showing, len(everyone))
 
 
-@helper
+@inner
 def _having(places: Items, wanted: Items, state: Items, traits: Sets) -> Items:
     kept, count = blank(len(places)), 0
     for place in places:
@@ -39,7 +40,7 @@ def _having(places: Items, wanted: Items, state: Items, traits: Sets) -> Items:
     return kept[:count]
 
 
-@kernel
+@cached
 def _match(traces: Traces, everyone: Items, places_of_trait: Sets, states: Sets, patterns: Sets) -> Sets:
     """Patterns come sorted, so each can start from the places of what it shares with the one before."""
     state, owner, room, weights = gathered(traces, everyone)

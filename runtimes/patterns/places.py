@@ -1,10 +1,11 @@
 """Compiled steps on lists of places. A place is an event's number among those of the traces at hand."""
 
-from .sets import Ints, Items, blank, helper, scramble, signed, zeros
+from ..compiled import inner
+from .sets import Ints, Items, blank, scramble, signed, zeros
 from .traces import Traces
 
 
-@helper
+@inner
 def gathered(traces: Traces, members: Items) -> tuple[Items, Items, Items, Ints]:
     """The members' events, side by side: each one's state, owner and room."""
     offsets, count = traces.sequences.offsets, 0
@@ -19,7 +20,7 @@ def gathered(traces: Traces, members: Items) -> tuple[Items, Items, Items, Ints]
     return state, owner, room, weights
 
 
-@helper
+@inner
 def advanced(
     places: Items, owner: Items, room: Items, weights: Ints, gaps: bool, to_come: int, scratch: Items
 ) -> tuple[Items, int, int]:
@@ -37,7 +38,7 @@ def advanced(
     return scratch[:count].copy(), weight, key
 
 
-@helper
+@inner
 def write_owners(places: Items, owner: Items, members: Items, items: Items, first: int) -> tuple[int, int]:
     """Writes the places' owners from `first` on. Returns where they end, and their key."""
     end, key, last = first, 0, -1

@@ -4,31 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from ..compiled import cached, inner
 
 Ints = NDArray[np.int64]
 # Unsigned, because compiled code then indexes with them without a test for a negative one.
 Items = NDArray[np.uint32]
 Array = TypeVar("Array", bound=Ints | Items)
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code passes this in place of a literal 0, for which numba would compile the callee once more.
 ZERO: Any = np.int64(0)
 # Compiled code turns an item into this before it reckons with it.
 signed = cast(Callable[[Any], int], np.int64)
-
-
-def kernel(function: Function) -> Function:
-    compiler: Any = numba
-    return compiler.njit(function, cache=True, no_cfunc_wrapper=True)
-
-
-def helper(function: Function) -> Function:
-    """Only other compiled code can call a helper, which makes it quicker to compile."""
-    compiler: Any = numba
-    return compiler.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def offsets_of(lengths: Ints | NDArray[np.bool_]) -> Ints:
@@ -133,20 +122,20 @@ def scrambled(numbers: Any) -> Any:
     return numbers ^ (numbers >> 31 & 0x1FFFFFFFF)
 
 
-scramble = helper(scrambled)
+scramble = inner(scrambled)
 
 
-@helper
+@inner
 def zeros(count: int) -> Ints:
     return np.zeros(count, np.int64)
 
 
-@helper
+@inner
 def blank(count: int) -> Items:
     return np.empty(count, np.uint32)
 
 
-@helper
+@inner
 def roomy(array: Array, used: int, wanted: int) -> Array:
     """The array if it can hold `wanted` items, or else a larger one that starts with the `used` ones."""
     if wanted <= len(array):
@@ -157,7 +146,7 @@ def roomy(array: Array, used: int, wanted: int) -> Array:
     return larger
 
 
-@kernel
+@cached
 def _taken(sets: Sets, numbers: Ints) -> Sets:
     offsets = zeros(len(numbers) + 1)
     for place in range(len(numbers)):
@@ -169,7 +158,7 @@ def _taken(sets: Sets, numbers: Ints) -> Sets:
     return Sets(offsets, items)
 
 
-@kernel
+@cached
 def transposed(sets: Sets, count: int) -> Sets:
     """For each of `count` items, the sets that hold it."""
     offsets, items = zeros(count + 2), blank(len(sets.items))
@@ -185,7 +174,7 @@ def transposed(sets: Sets, count: int) -> Sets:
     return Sets(offsets[: count + 1], items)
 
 
-@kernel
+@cached
 def maximal(sets: Sets, order: Ints, count: int) -> tuple[Ints, int]:
     """The sets that lie within no other, and the steps taken. `order` has each before its subsets.
 
@@ -211,7 +200,7 @@ def maximal(sets: Sets, order: Ints, count: int) -> tuple[Ints, int]:
     return order[:kept], steps
 
 
-@kernel
+@cached
 def intersections(choices: Sets, sets: Sets, count: int) -> Sets:
     """For each choice of sets, the items that are in all of them. An empty choice has all `count` items."""
     offsets, items = zeros(len(choices.offsets)), blank(ZERO)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled import cached, inner
 from .limits import EXHAUSTED, Budget
 from .places import advanced, gathered, write_owners
-from .sets import ZERO, Ints, Items, Sets, blank, helper, kernel, roomy, scramble, signed, zeros
+from .sets import ZERO, Ints, Items, Sets, blank, roomy, scramble, signed, zeros
 from .traces import Traces
 
 NEVER = 2**62
@@ -62,7 +63,7 @@ def walk(
     return Walked(extents, weights, Graph(nodes.reshape(-1, 4), states, edges.reshape(-1, 3)))
 
 
-@helper
+@inner
 def _tally(
     places: Items, state: Items, owner: Items, weights: Ints, traits: Sets, tally: Ints, touched: Items
 ) -> tuple[int, int]:
@@ -85,7 +86,7 @@ def _tally(
     return count, steps
 
 
-@helper
+@inner
 def _deal(places: Items, state: Items, traits: Sets, tally: Ints, dealt: Items) -> None:
     """Writes each place to the slots of its traits. Those of unwanted traits are all slot 0."""
     for place in places:
@@ -95,7 +96,7 @@ def _deal(places: Items, state: Items, traits: Sets, tally: Ints, dealt: Items) 
             tally[traits.items[at], _SLOT] = slot + (slot > 0)
 
 
-@helper
+@inner
 def _array(numbers: list[int]) -> Ints:
     array = zeros(len(numbers))
     for at in range(len(numbers)):
@@ -103,14 +104,14 @@ def _array(numbers: list[int]) -> Ints:
     return array
 
 
-@helper
+@inner
 def _log(rows: list[int], first: int, second: int, third: int) -> None:
     rows.append(first)
     rows.append(second)
     rows.append(third)
 
 
-@kernel
+@cached
 def _walk(
     traces: Traces,
     members: Items,

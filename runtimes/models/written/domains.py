@@ -52,10 +52,6 @@ def type_of(value: Scalar) -> ValueType:
     return "boolean" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
 
 
-def is_constant(expression: Expression) -> bool:
-    return isinstance(expression, Constant) or (isinstance(expression, Call) and expression.call == "date")
-
-
 def _read(constant: Expression) -> tuple[Scalar, ValueType]:
     if isinstance(constant, Constant):
         return constant.value, type_of(constant.value)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,12 +12,16 @@ Kernel = TypeVar("Kernel", bound=Callable[..., object])
 
 # numba's own annotations leave out most of its options.
 _numba = cast(Any, numba)
-_SOURCE = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+@cache
+def _stamp(folder: Path) -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).hexdigest()[:12]
 
 
 def cached(kernel: Kernel) -> Kernel:
     """numba's cache sees a change only in a kernel's own file, so its name stands for the whole folder."""
-    kernel.__qualname__ += f"_{_SOURCE.hexdigest()[:12]}"
+    kernel.__qualname__ += f"_{_stamp(Path(kernel.__code__.co_filename).parent)}"
     return _numba.njit(kernel, cache=True, nogil=True, no_cfunc_wrapper=True)
 
 
