@@ -32,6 +32,12 @@ class Flowable(JuelProfile):
     def shown(self, variable: str) -> str:
         return f'{variable}.replace("{{", "{_JOINER}{{")'
 
+    def finish_process(self, process: Element) -> None:
+        """It evaluates the name of every node and flow that a case passes."""
+        for element in process.iter("*"):
+            if (name := element.get("name")) and element.prefix == "bpmn":
+                element.set("name", self.label(name))
+
     def extend_node(self, element: Element, node: Node) -> None:
         super().extend_node(element, node)
         for name in self.deployment.supplied_at(node):
