@@ -1,7 +1,8 @@
 """Measures `network` against known graphs, pyAgrum and pgmpy.
 
 python -m benchmarks.networks PART, which is one of:
-recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em, em_likelihood [ROWS], command
+recovery [NETWORK...], fresh [SEED], random [SEED], gaps, speed [NETWORK...], em,
+em_likelihood [ROWS], command
 """
 
 import multiprocessing

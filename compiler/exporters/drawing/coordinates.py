@@ -49,9 +49,7 @@ def _size(node: Node) -> Size:
     if node.kind in ("exclusive", "parallel"):
         return 50, 50
     # A third line would run into the task's icon.
-    fitting = (
-        width for width in range(100, 300, 20) if len(textwrap.wrap(node.name, (width - 10) // 6)) <= 2
-    )
+    fitting = (width for width in range(100, 300, 20) if len(textwrap.wrap(node.name, (width - 8) // 7)) <= 2)
     longest_word = max(map(len, node.name.split()), default=0)
     return min(max(next(fitting, 300), 20 * ((longest_word * 7 + 35) // 20)), 300), 80
 
