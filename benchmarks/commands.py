@@ -27,7 +27,8 @@ table urgency {
 }
 process order {
   task "Take order" { sets: { value: number, channel: ["shop", "web", "phone"], weight: number } }
-  choose by urgency { when "fast" { } when "normal" { task "Confirm" } when "manual" { task "Call" task "Approve" } }
+  choose by urgency { when "fast" { } when "normal" { task "Confirm" }
+    when "manual" { task "Call" task "Approve" } }
   parallel {
     branch { task "Invoice" }
     branch {
@@ -35,7 +36,8 @@ process order {
       again when not in_stock { task "Reorder" }
     }
   }
-  choose { when weight > 31.5 { task "Freight" } otherwise { choose { branch { task "Post" } branch { task "Courier" } } } }
+  choose { when weight > 31.5 { task "Freight" }
+    otherwise { choose { branch { task "Post" } branch { task "Courier" } } } }
 }
 """
 SIMULATION = """log cases from order {{

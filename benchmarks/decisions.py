@@ -1,9 +1,9 @@
 """Times and scores the main job: read a log, mine its process and its rules, and export them.
 
-python benchmarks/decisions.py accuracy [LOG...]   tables beside a random forest, on the public logs
-python benchmarks/decisions.py gnn [LOG...]        the same beside the graph network
-python benchmarks/decisions.py speed [LOG...]      `caseloom build`, and the same job through the API
-python benchmarks/decisions.py peer PYTHON         pm4py, run by a Python that has it and `pandas<3`
+python -m benchmarks.decisions accuracy [LOG...]   tables beside a random forest, on the public logs
+python -m benchmarks.decisions gnn [LOG...]        the same beside the graph network
+python -m benchmarks.decisions speed [LOG...]      `caseloom build`, and the same job through the API
+python -m benchmarks.decisions peer PYTHON         pm4py, run by a Python that has it and `pandas<3`
 """
 
 import json
@@ -14,7 +14,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from timing import CASELOOM, SHARED, print_table, run
+from benchmarks.timing import CASELOOM, SHARED, print_table, run
 
 LOGS = SHARED / "data/logs"
 TIMED = ("sepsis", "road_fines")

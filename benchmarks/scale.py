@@ -1,6 +1,6 @@
 """Builds the main job on generated Parquet logs of 560,000 to 10 million events.
 
-python benchmarks/scale.py FOLDER [EVENTS...]   the logs are kept in FOLDER
+python -m benchmarks.scale FOLDER [EVENTS...]   the logs are kept in FOLDER
 """
 
 import json
@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import CASELOOM, SHARED, print_table, run
+from benchmarks.timing import CASELOOM, SHARED, print_table, run
 
 SIZES = (560_000, 5_600_000, 10_000_000)
 MOST_REVIEWS = 4

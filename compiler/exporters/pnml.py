@@ -12,18 +12,18 @@ from ...runtimes.models.xml import Element, assign, child, document, write_xml
 from .drawing.net_layout import lay_out_net
 from .guards import PROM_GUARDS, guard_boxes, spelled_guard, variables_note
 from .safe_names import safe_names
-from .subjects import ProcessSubject
+from .subjects import Subject, flow_of
 
 _GRAMMAR = "http://www.pnml.org/version-2009/grammar"
 _JAVA_CLASSES = {"number": "Double", "boolean": "Boolean", "text": "String", "date": "String"}
 
 
-def write_pnml(result: ProcessSubject, name: str, folder: Path) -> None:
-    write_xml(folder / "net.pnml", _Printer(name, result.model, is_strict=True).document())
+def write_pnml(result: Subject, name: str, folder: Path) -> None:
+    write_xml(folder / "net.pnml", _Printer(name, flow_of(result), is_strict=True).document())
 
 
-def write_prom(result: ProcessSubject, name: str, folder: Path) -> None:
-    write_xml(folder / "net.pnml", _Printer(name, result.model, is_strict=False).document())
+def write_prom(result: Subject, name: str, folder: Path) -> None:
+    write_xml(folder / "net.pnml", _Printer(name, flow_of(result), is_strict=False).document())
 
 
 class _Printer:

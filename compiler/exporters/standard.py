@@ -16,7 +16,7 @@ from .engines.deployment import decision_id
 from .guards import FEEL_GUARDS, guard_boxes, spelled_guard, variables_note
 from .policies import portable
 from .safe_names import safe_names
-from .subjects import ProcessSubject, Subject
+from .subjects import Subject, flow_of
 
 _STYLE = DmnStyle(STANDARD_FEEL, STANDARD_TYPES, declares_inputs=True)
 
@@ -112,5 +112,5 @@ class _StandardBpmn(BpmnPrinter):
         return self.conditions.get(flow.branch)
 
 
-def write_bpmn(result: ProcessSubject, name: str, folder: Path) -> None:
-    write_xml(folder / "process.bpmn", _StandardBpmn(name, result.model).document())
+def write_bpmn(result: Subject, name: str, folder: Path) -> None:
+    write_xml(folder / "process.bpmn", _StandardBpmn(name, flow_of(result)).document())

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from ...runtimes.errors import ExportError
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.tables import TableChain
 
@@ -11,6 +12,8 @@ class Subject(Protocol):
     def model(self) -> ProcessModel | TableChain: ...
 
 
-class ProcessSubject(Protocol):
-    @property
-    def model(self) -> ProcessModel: ...
+def flow_of(result: Subject) -> ProcessModel:
+    """What an earlier build's `decisions` holds is known only once it is loaded."""
+    if isinstance(result.model, TableChain):
+        raise ExportError("this is a single table, and has no flow to draw", "export it to `dmn`")
+    return result.model

@@ -12,7 +12,7 @@ from ...runtimes.models.xml import NOT_IN_XML
 from ...runtimes.storage import write_text
 from ...templates import render
 from .drawing.net_layout import lay_out_net
-from .subjects import ProcessSubject
+from .subjects import Subject, flow_of
 
 _LETTER, _LINE, _TABLE_WIDTH, _MARGIN = 7, 17, 1060, 24
 
@@ -33,8 +33,8 @@ class _Panel:
     rows: list[_Row]
 
 
-def write_svg(result: ProcessSubject, name: str, folder: Path) -> None:
-    write_text(folder / "net.svg", net_svg(result.model, name, with_tables=True))
+def write_svg(result: Subject, name: str, folder: Path) -> None:
+    write_text(folder / "net.svg", net_svg(flow_of(result), name, with_tables=True))
 
 
 def net_svg(model: ProcessModel, name: str, *, with_tables: bool) -> str:

@@ -29,7 +29,7 @@ table size {
   rule amount > 500 -> "large"
   otherwise -> "small"
 }
-predictor outlook from claims { model: boosted }
+predictor outlook from claims { model: boosted(rounds: 5, leaves: 4) }
 durations delivery from orders { target: days, model: linear }
 patterns usual from claims { top: 5 }
 network design from beacons

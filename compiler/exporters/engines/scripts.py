@@ -24,7 +24,6 @@ from ..dialects import time_text
 from ..subjects import Subject
 from .deployment import Deployment, ask_id, decision_id, deployment_of
 
-MAX_SCRIPTS = 1000
 _MADE_UP_SCRIPTS, _MADE_UP_STEPS = 200, 60
 Json = dict[str, Any]
 
@@ -100,12 +99,7 @@ class _Script:
 
 
 def _recorded(deployment: Deployment, books: Bookkeeping, result: Decisions) -> Iterator[_Script]:
-    model, whole = result.model, result.scored
-    is_first = np.zeros(whole.cases.height, np.bool_)
-    is_first[np.unique(whole.variants.of_case, return_index=True)[1]] = True
-    chosen = np.zeros_like(is_first)
-    chosen[np.argsort(~is_first, kind="stable")[:MAX_SCRIPTS]] = True
-    log = whole.select(chosen)
+    model, log = result.model, result.scored
     samples = take_samples(log, model, replay_log(model.net, log.variants))
     taken: list[dict[str, deque[str]]] = [{} for _ in range(log.cases.height)]
     branches = [list(choice.branches) for choice in model.choices]

@@ -12,6 +12,7 @@ from lxml import etree
 from caseloom.compiler.diagnostics import SpecError
 from tests.builds import MINED, mined
 from tests.random_processes import random_steps, spelled
+from tests.support import ROOT
 
 _SPIFF = Path(SpiffWorkflow.__file__).parent
 
@@ -111,3 +112,11 @@ def test_a_net_that_bpmn_cannot_express(shared, build_spec):
     assert (build_spec(spec).out / "r/dmn/decisions.dmn").is_file()
     with pytest.raises(SpecError, match=r"(?s)BPMN cannot express.*the place `.*miner: auto"):
         build_spec(f"{spec}, camunda7")
+
+
+@pytest.mark.parametrize("target", ["bpmn", "pnml", "prom", "svg"])
+def test_a_released_single_table_has_no_flow_to_draw(target, build_spec):
+    with pytest.raises(SpecError, match="no flow to draw"):
+        build_spec(
+            f'decisions r from "{ROOT.as_posix()}/tests/stored/format_1/outcome"\nexport r to {target}'
+        )
