@@ -110,7 +110,7 @@ def folds(names=FOLD_LOGS):
     print_table(["Log", *FIGURES, "Similarity with the end"], rows)
 
 
-def deadline(names=FOLD_LOGS):
+def deadline(names=("helpdesk", "receipt")):
     """The deadline is the time within which three quarters of the training cases finish, in whole days."""
     rows, figures = [], ("breach_auc", "breach_precision", "breach_recall")
     for name in names:
