@@ -44,7 +44,7 @@ def speed(*names):
     rows = []
     for name in names or TIMED:
         builds = [_build(LOGS / f"{name}.xes.gz") for _ in range(3)]
-        stages = json.loads(run([sys.executable, __file__, "stages", name]).output)
+        stages = json.loads(run([sys.executable, "-m", "benchmarks.decisions", "stages", name]).output)
         seconds, cpu, peak = map(min, zip(*builds, strict=True))
         rows.append([name, seconds, cpu, round(peak), *stages])
     print_table(["Log", "Build s", "CPU s", "Peak MB", "API: read s", "process s", "decisions s"], rows)

@@ -1,17 +1,20 @@
 """Builds the main job on generated Parquet logs of 560,000 to 10 million events.
 
 python -m benchmarks.scale FOLDER [EVENTS...]   the logs are kept in FOLDER
+python -m benchmarks.scale cluster FOLDER       5.6 million events on two small workers, one of them killed
 """
 
 import json
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 from benchmarks.timing import CASELOOM, SHARED, print_table, run
 
 SIZES = (560_000, 5_600_000, 10_000_000)
 MOST_REVIEWS = 4
+WORKER_MEMORY, KILL_AFTER = "700MB", 20
 
 
 def generated(events):
@@ -56,17 +59,47 @@ def generated(events):
     return pl.concat(parts, how="diagonal").sort("time").head(events)
 
 
+def log_in(folder, events):
+    path = (folder / f"{events}.parquet").absolute()
+    # A process starts with the peak memory of the one that forked it, so this one stays small.
+    assert (
+        path.exists() or run([sys.executable, "-m", "benchmarks.scale", "generate", path, events]).status == 0
+    )
+    return path
+
+
+def built(path, out, *options):
+    result = run(
+        [*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out, *options]
+    )
+    assert result.status == 0, result.output
+    return result
+
+
+def cluster(folder):
+    from tests.runtimes.logs.clusters import running_cluster
+    from tests.support import files_of
+
+    path = log_in(folder, SIZES[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        alone = built(path, Path(scratch, "alone"))
+        with running_cluster(Path(scratch, "dask"), memory=WORKER_MEMORY) as running:
+            threading.Timer(KILL_AFTER, running.workers[0].kill).start()
+            spread = built(path, Path(scratch, "spread"), "--cluster", running.address)
+            assert running.workers[0].poll() is not None, "the build was over before the worker was killed"
+        is_same = files_of(Path(scratch, "alone")) == files_of(Path(scratch, "spread"))
+    rows = [
+        ["one process", alone.seconds, alone.peak_mb, ""],
+        ["cluster", spread.seconds, spread.peak_mb, is_same],
+    ]
+    print_table(["Build", "Seconds", "The command's peak MB", "Same bytes"], rows)
+
+
 def main(folder, sizes):
     rows = []
     for events in sizes:
-        path = (folder / f"{events}.parquet").absolute()
-        # A process starts with the peak memory of the one that forked it, so this one stays small.
-        assert path.exists() or run([sys.executable, __file__, "generate", path, events]).status == 0
         with tempfile.TemporaryDirectory() as out:
-            result = run(
-                [*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out]
-            )
-            assert result.status == 0, result.output
+            result = built(log_in(folder, events), out)
             metrics = json.loads(Path(out, "metrics.json").read_bytes())
         rows.append([f"{metrics['fines']['events']:,}", result.seconds, round(result.peak_mb)])
         rows[-1] += [result.seconds / rows[0][1], rows[-1][2] / rows[0][2], metrics["routing"]["accuracy"]]
@@ -77,5 +110,7 @@ if __name__ == "__main__":
     if sys.argv[1] == "generate":
         Path(sys.argv[2]).parent.mkdir(parents=True, exist_ok=True)
         generated(int(sys.argv[3])).write_parquet(sys.argv[2])
+    elif sys.argv[1] == "cluster":
+        cluster(Path(sys.argv[2]))
     else:
         main(Path(sys.argv[1]), [int(each) for each in sys.argv[2:]] or SIZES)
