@@ -1,4 +1,4 @@
-"""Makes the tables of docs/predictor.md: `python benchmarks/prediction.py TABLE [LOG...]`.
+"""Makes the tables of docs/predictor.md: `python -m benchmarks.prediction TABLE [LOG...]`.
 
 The tables are `guide`, `folds`, `deadline`, `training` and `apply`.
 """
@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import DamerauLevenshtein
 from rapidfuzz.process import cpdist
-from timing import CASELOOM, SHARED, best_of, print_table, run
 
+from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.runtimes import load, notes
 from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.models.log_options import AllFinished, Fold, Last, LogOptions
@@ -152,8 +152,7 @@ def curve(epochs_of, lessons, options):
 
 def training(names=("tax_helpdesk", "helpdesk")):
     """On a log with long traces, such as `tax_bpi12_w`, the recipe takes up to half an hour."""
-    from prediction_recipe import padded_epochs
-
+    from benchmarks.prediction_recipe import padded_epochs
     from caseloom.runtimes.prediction.lstm_training import epochs
 
     rows = []
