@@ -8,6 +8,9 @@ import polars as pl
 from ..errors import DataError, counted, listing
 from ..extras import require_extra
 from ..logs import Cases
+from ..logs.excerpts import varied_cases
+from ..logs.hindsight import hindsight_lints
+from ..logs.shifts import different_endings
 from ..models.choices import START
 from ..models.cycles import idle_cycle
 from ..models.names import require_activities, unused
@@ -17,10 +20,8 @@ from ..nets import Process
 from ..progress import report, track
 from ..results import Lint
 from .apply import DecisionModel
-from .excerpts import varied_cases
-from .hindsight import hindsight_lints
 from .learning import decision_of, draft_tables, lessons_at, recounted
-from .lints import different_endings, few_samples
+from .lints import few_samples
 from .observations import Sampling, keep_rates, observe
 from .prefixes import frequent_prefixes, with_ancestors
 from .reports import outcomes_of, report_frames, tables_of

@@ -6,13 +6,14 @@ import polars as pl
 from ..errors import DataError, counted
 from ..logs import Dataset
 from ..logs.identifiers import is_identifier
+from ..logs.shifts import shifted_shares
 from ..models.names import resolve_columns, words_of
 from ..models.process_options import OutcomeOptions
 from ..models.processes import Variable
 from .apply import OutcomeModel
 from .enrichment import as_cell_values, as_text, cell_type
 from .learning import Lesson
-from .lints import few_samples, given_away, shifted_shares
+from .lints import few_samples, given_away
 from .matching import matching_rules
 from .observations import Observations, folds_of, seeds_of
 from .results import OutcomeRules

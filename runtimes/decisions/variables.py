@@ -10,6 +10,7 @@ import polars as pl
 
 from ..errors import DataError, listing
 from ..logs import Cases, Log
+from ..logs.excerpts import first_cases
 from ..logs.identifiers import unlearnable
 from ..logs.parts import total
 from ..logs.states import known_from
@@ -21,7 +22,6 @@ from ..models.nets import Net
 from ..models.process_options import DecisionOptions
 from ..models.processes import ProcessModel, Variable
 from .enrichment import cell_type
-from .excerpts import first_cases
 
 _MAX_OFFERED = 30
 # The features that are measured in time, each with the column that it needs.

@@ -13,7 +13,9 @@ from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingType
 from ..errors import DataError, counted
 from ..extras import require_extra
 from ..logs import Log
+from ..logs.hindsight import hindsight_lints
 from ..logs.reports import write_report
+from ..logs.shifts import different_endings
 from ..logs.states import States
 from ..models.base import Auto
 from ..models.log_options import AllFinished, LogReading
@@ -144,10 +146,6 @@ def _for_running_cases(reading: LogReading) -> LogReading:
 
 def _lints(log: Log, vocabulary: Vocabulary) -> tuple[Lint, ...]:
     """What would make the scores better, or worse, than the model is on running cases."""
-    # Imported late, so that loading a predictor does not load decision mining.
-    from ..decisions.hindsight import hindsight_lints
-    from ..decisions.lints import different_endings
-
     lints = hindsight_lints(log.training, [each.name for each in vocabulary.attributes])
     return tuple(each for each in (*lints, different_endings(log)) if each)
 

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ..logs import Cases, Log
-from ..logs.states import Indices
+from .cases import Cases
+from .log import Log
+from .states import Indices
 
 _ENOUGH_TO_JUDGE = 20_000
 _ENOUGH_TO_TEST = 1000

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from ..logs import Cases, Log
-from ..logs.states import NEVER, Indices, first_positions
 from ..models.conditions import spelled_name, spelled_value
 from ..models.names import words_of
 from ..results import Lint
-from .binning import Mask
+from .cases import Cases
 from .excerpts import spread_cases
+from .log import Log
+from .states import NEVER, Indices, first_positions
 
 _ENOUGH = 30
 # The shares of cases that count as nearly all, and as nearly none.
@@ -48,7 +49,7 @@ class _Evidence:
         )
 
     @cached_property
-    def _finished(self) -> Mask:
+    def _finished(self) -> NDArray[np.bool_]:
         return self.log.cases["finished"].to_numpy()
 
     @cached_property
