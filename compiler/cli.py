@@ -1,5 +1,7 @@
 """The command line. Exit status: 0 fine, 1 an error or a failed `expect`, 2 wrong usage, 70 a bug."""
 
+import atexit
+import gc
 import os
 import shlex
 import sys
@@ -255,6 +257,10 @@ def lsp(
 
 
 def main() -> None:
+    # Most objects here are modules' and live to the end. Collecting them takes a tenth of a short command.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except SpecError as failure:

@@ -40,6 +40,9 @@ class BpmnPrinter:
     def finish_process(self, process: Element) -> None:
         """Adds what comes after its flows."""
 
+    def finish_drawing(self, plane: Element) -> None:
+        """Draws what `finish_process` added."""
+
     def extend_node(self, element: Element, node: Node) -> None:
         """Adds what comes before a node's flows."""
 
@@ -65,6 +68,7 @@ class BpmnPrinter:
         self._contents(process, None)
         pages = dict.fromkeys([None, *(node.page for node in self.diagram.nodes.values())])
         planes = {page: self._page(root, page, page or collaboration or key) for page in pages}
+        self.finish_drawing(planes[None])
         self.decor.copy_drawings(root, planes)
         for key, uses in Counter(each.get("id") for each in root.iter("{%s}*" % NAMESPACES["bpmn"])).items():  # noqa: UP031
             if key and uses > 1:

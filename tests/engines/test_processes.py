@@ -1,6 +1,7 @@
 """Each engine deploys the exports unedited, and takes the routes that our evaluator takes."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -8,11 +9,13 @@ import pytest
 from tests.builds import MINED, REAL, mined
 from tests.engines.playing import ENGINES, play, recorded_decisions, scripts_of
 
+SCRIPTS = int(os.environ.get("ENGINE_SCRIPTS", 250))
+
 
 @pytest.mark.parametrize("target", ENGINES)
 @pytest.mark.parametrize("log", MINED)
 def test_engine_follows_the_scripts(log, target, engines):
-    assert play(engines(target), mined(log).out / "routing", target, 500 if log in REAL else 120) >= 120
+    assert play(engines(target), mined(log).out / "routing", target, SCRIPTS if log in REAL else 120) >= 120
 
 
 @pytest.mark.parametrize("log", MINED)

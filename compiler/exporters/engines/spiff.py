@@ -99,7 +99,20 @@ class Spiff(Profile):
     def finish_process(self, process: Element) -> None:
         if self._shares_state:
             child(process, "bpmn:dataObject", id=_STATE)
-            child(process, "bpmn:dataObjectReference", id=f"{_STATE}.ref", dataObjectRef=_STATE)
+            child(
+                process,
+                "bpmn:dataObjectReference",
+                id=f"{_STATE}.ref",
+                name="Variables",
+                dataObjectRef=_STATE,
+            )
+
+    def finish_drawing(self, plane: Element) -> None:
+        if self._shares_state:
+            boxes = [node.bounds for node in self.diagram.nodes.values() if node.bounds]
+            shape = child(plane, "bpmndi:BPMNShape", id=f"{_STATE}.shape", bpmnElement=f"{_STATE}.ref")
+            left, bottom = min(each.x for each in boxes), max(each.bottom for each in boxes)
+            child(shape, "dc:Bounds", x=left, y=bottom + 40, width=36, height=50)
 
     def extend_node(self, element: Element, node: Node) -> None:
         if call := self.deployment.calls.get(node.id):
