@@ -139,18 +139,17 @@ def time_rebuild(scratch):
     spec = scratch / "fines.loom"
     text = (SHARED / "specs/fines.loom").read_text().replace("../data", f"{SHARED.as_posix()}/data")
     edits = {
-        "first build": text,
-        "nothing changed": text,
-        "a comment": f"# A comment.\n{text}",
-        "`max_rules`": text.replace("routing from flow", "routing from flow { max_rules: 5 }"),
+        "first build": [text],
+        "nothing changed": [text] * 3,
+        "a comment": [f"# Comment {number}.\n{text}" for number in range(3)],
+        "`max_rules`": [text.replace("routing from flow", "routing from flow { max_rules: 5 }")],
     }
-    times = {}
-    for name, edited in edits.items():
+
+    def rebuilt(edited):
         spec.write_text(edited)
-        repeats = 3 if name == "nothing changed" else 1
-        times[name] = min(
-            seconds("build", spec, "-o", scratch / "fines", statuses=(0, 1)) for _ in range(repeats)
-        )
+        return seconds("build", spec, "-o", scratch / "fines", statuses=(0, 1))
+
+    times = {name: min(map(rebuilt, versions)) for name, versions in edits.items()}
     print_table(
         ["fines.loom", "Seconds", "Share"], [(n, t, t / times["first build"]) for n, t in times.items()]
     )

@@ -9,7 +9,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +65,10 @@ def _root() -> Path:
 
 def forget_deleted_outputs() -> None:
     for owner in _root().glob(f"*/{_OWNER}"):
-        if not os.path.exists(owner.read_text("utf-8", "replace")):  # noqa: PTH110
-            shutil.rmtree(owner.parent, ignore_errors=True)
+        # Another build may be removing it too.
+        with suppress(OSError):
+            if not Path(owner.read_text("utf-8", "replace").replace("\0", "")).exists():
+                shutil.rmtree(owner.parent)
 
 
 @contextmanager

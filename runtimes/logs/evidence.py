@@ -10,7 +10,7 @@ from .conversions import BOOLEANS, DECLARED_BOOLEANS, NUMBERS
 from .lookalikes import labels_of
 from .numbers import MAYBE_NUMBER, currencies, read_numbers
 from .text import as_text, is_present, is_repetitive
-from .times import is_time, read_clock, to_the_hour
+from .times import is_time, plain_iso, read_clock, to_the_hour
 
 # A look at the first values rules out dates quickly.
 _PROBE = 20
@@ -115,6 +115,8 @@ def _dates(rows: pl.DataFrame, time_format: str | None, *, probe: bool) -> TwoWa
     if rows.is_empty():
         return TwoWays()
     if not time_format:
+        if plain := plain_iso(rows["text"]):
+            return _two_ways(rows, plain.shown, plain.shown, plain.shifted())
         rows = rows.with_columns(to_the_hour(rows["text"])).group_by("text").agg(pl.col("rows").sum())
     one = read_clock(rows["text"], time_format, day_first=True)
     has_one_order = time_format or rows["text"].str.contains(r"^\d{4}").all()

@@ -10,6 +10,7 @@ import polars as pl
 from .text import by_distinct
 
 _MINUTES = r":[0-5][0-9](?::(?:[0-5][0-9]|60)(?:[.,:][0-9]+)?)?"
+_ISO = r"[12][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}{}[0-9]{{2}}:[0-5][0-9]:[0-5][0-9](?:\.[0-9]{{1,9}})?{}"
 _HOUR = (
     r"^(?P<day>[^:]+?)(?:(?:T|,? +(?:at )?)(?P<hour>[0-9]{1,2}):00\s*(?:(?P<half>[AaPp])(?:\.? ?[Mm]\.?)?)?"
     r"\s*(?P<zone>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<zone_hour>[01]?[0-9]):?(?P<zone_minute>[0-5][0-9])?)?)?$"
@@ -104,8 +105,25 @@ def read_clock(values: pl.Series, time_format: str | None = None, day_first: boo
         return Clock(_since_1970((days * 86_400_000).round() * 1000))
     if time_format:
         return _by_pattern(values, time_format)
+    if plain := plain_iso(values):
+        return plain
     read = by_distinct(values, partial(_by_content, day_first=day_first)).struct.unnest()
     return Clock(read["shown"], read["offset"] if read["offset"].count() else None)
+
+
+def plain_iso(text: pl.Series) -> Clock | None:
+    """Most exports spell every time one ISO 8601 way, which Polars reads several times faster."""
+    first = re.fullmatch(_ISO.format("([T ])", "(Z?)"), str(text.drop_nulls().first()))
+    if not first or not text.str.contains(f"^{_ISO.format(*first.groups())}$").all():
+        return None
+    between, zone = first.groups()
+    fraction = "%.f" if text.str.contains(".", literal=True).any() else ""
+    pattern = f"%Y-%m-%d{between}%H:%M:%S{fraction}{zone}"
+    shown = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+    if shown.null_count() > text.null_count():
+        return None
+    shown = shown.dt.replace_time_zone(None)
+    return Clock(shown, shown - shown if zone else None)
 
 
 def _since_1970(micros: pl.Series) -> pl.Series:

@@ -131,3 +131,19 @@ def test_fmt_changes_only_what_it_can_read(spec_file):
     assert run_cli("fmt", messy, broken).returncode == 1
     assert (messy.read_bytes(), broken.read_text()) == (b'log l from "l.csv"\r\n', "log   l from 'x'")
     assert run_cli("fmt", "--check", messy, *EXAMPLES).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# long\n" * 400_000,
+        f"param x = {'[' * 20_000}{']' * 20_000}",
+        f"process p {{ {'loop { ' * 5000}{'}' * 5000} }}",
+        "param a0 = [1, 1]\n" + "".join(f"param a{n + 1} = [$a{n}, $a{n}, $a{n}]\n" for n in range(19)),
+        "table t { inputs: { a: number, b: number }, outputs: { c: number }\n"
+        f"rule {' and '.join(f'(a != {n} or b != {n})' for n in range(40))} -> 1 }}",
+    ],
+    ids=["size", "lists", "steps", "parameters", "alternatives"],
+)
+def test_a_spec_past_a_limit_is_refused(text, spec_file):
+    assert {each.code.number for each in check_spec(spec_file(text)).diagnostics} in ({"E0104"}, {"E0304"})
