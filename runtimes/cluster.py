@@ -67,7 +67,10 @@ class Cluster:
         # As bytes, calls are not searched for tasks, and the scheduler imports nothing of theirs.
         sent = _codec().dumps(function)
         with _explained(self.address):
-            futures = client.map(run, [_codec().dumps(item) for item in items], sent=sent, pure=False)
+            # Not as a keyword: dask would store a large one under that word, and mix up two calls.
+            futures = client.map(
+                run, [_codec().dumps(item) for item in items], [sent] * len(items), pure=False
+            )
             try:
                 _await(client, futures, self.address)
                 return [_codec().loads(answer) for answer in client.gather(futures)]

@@ -1,8 +1,10 @@
 """A build on a real scheduler with two workers writes what one process does."""
 
+import operator
 import os
 import signal
 import threading
+from functools import partial
 
 import pytest
 from distributed import LocalCluster
@@ -10,6 +12,7 @@ from distributed import LocalCluster
 from caseloom.compiler import build
 from caseloom.compiler.diagnostics import SpecError
 from caseloom.runtimes.applying import apply_stored
+from caseloom.runtimes.cluster import connect
 from tests.planted import planted_log
 from tests.support import files_of
 
@@ -65,3 +68,9 @@ def test_an_error_on_a_worker_points_into_the_spec(cluster, spec_file):
             "out",
             cluster=cluster.scheduler_address,
         )
+
+
+def test_large_functions_of_calls_in_a_row_are_kept_apart(cluster, tmp_path):
+    with connect(cluster.scheduler_address, tmp_path) as workers:
+        for letter in "abcdefgh":
+            assert workers.map(partial(operator.getitem, letter * 300_000), range(4)) == [letter] * 4
