@@ -1,5 +1,6 @@
 """`check`, `compile` and `build`, for Python programs and the command line."""
 
+import shutil
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -134,8 +135,11 @@ def _runner(address: str | None, folder: Path) -> "Generator[Runner | None]":
     from ..runtimes.cluster import connect
     from .building.distribution import run_on
 
-    with connect(address, folder) as cluster:
+    parts = folder / ".parts"
+    with connect(address, parts) as cluster:
         yield partial(run_on, cluster)
+    # They are the log itself. If any is left, the build must fail rather than publish it.
+    shutil.rmtree(parts)
 
 
 def _paths(spec: str | Path, out: str | Path | None) -> tuple[Path, Path]:
