@@ -7,7 +7,7 @@ from ...runtimes.storage import write_json, write_text
 from ..expectations import Verdict
 from ..ir import Checked
 from .execution import Execution
-from .fingerprints import digest
+from .fingerprints import digest, files_under
 from .manifest import manifest
 from .output import earlier_files, publish
 
@@ -26,12 +26,9 @@ def assemble(
     runs = [execution.runs[name] for name in execution]
     metrics = {run.block.name: run.metrics for run in runs}
     for folder in folders:
-        shutil.copytree(folder, stage, dirs_exist_ok=True)
+        _copy(files_under(folder), folder, stage)
     if left_out := [name for name in checked.spec.blocks if name not in metrics]:
-        for name in earlier_files(out):
-            if name.partition("/")[0] in left_out:
-                (stage / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(out / name, stage / name)
+        _copy([name for name in earlier_files(out) if name.partition("/")[0] in left_out], out, stage)
     else:
         execution.cache.keep_only([*execution.slots, _SUMMARY])
 
@@ -45,6 +42,14 @@ def assemble(
 
     keys = {name: each.key for name, each in execution.fingerprints.items()}
     key = digest([spec.name, keys, [each.folder for each in plan.writes], repr(verdicts), execution.slots])
-    shutil.copytree(execution.cache.made(_SUMMARY, key, write_summary), stage, dirs_exist_ok=True)
+    summary = execution.cache.made(_SUMMARY, key, write_summary)
+    _copy(files_under(summary), summary, stage)
     facts = manifest(plan, checked.files, execution.fingerprints, verdicts)
     publish(stage, out, facts, facts["inputs"])
+
+
+def _copy(names: list[str], source: Path, target: Path) -> None:
+    """`copytree` would bury the cause of a failure, such as a full disk, in a list of its own."""
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source / name, target / name)

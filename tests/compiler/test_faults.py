@@ -149,3 +149,13 @@ def test_an_error_writes_nothing(outputs, build_spec, tmp_path):
             build_spec(f'{NEW}\nlog l from "absent.csv"', out)
     assert files_of(tmp_path / "out") == outputs[0]
     assert not (tmp_path / "never").exists()
+
+
+def test_a_disk_that_fills_up_under_the_output_alone(outputs, tmp_path, monkeypatch):
+    def full(source, target, **_):
+        raise OSError(errno.ENOSPC, "No space left on device", source, None, target)
+
+    monkeypatch.setattr("shutil.copyfile", full)
+    with pytest.raises(SpecError, match=r"cannot write to `\S*out`: No space left on device\n"):
+        build(tmp_path / "new.loom", tmp_path / "out")
+    assert files_of(tmp_path / "out") == outputs[0]
