@@ -41,7 +41,7 @@ def assemble(
         write_text(folder / "report.html", report_html(spec.stem, runs, verdicts, stage))
 
     keys = {name: each.key for name, each in execution.fingerprints.items()}
-    key = digest([spec.name, keys, [each.folder for each in plan.writes], repr(verdicts), execution.slots])
+    key = digest([spec.name, keys, repr(verdicts), execution.slots])
     summary = execution.cache.made(_SUMMARY, key, write_summary)
     _copy(files_under(summary), summary, stage)
     facts = manifest(plan, checked.files, execution.fingerprints, verdicts)

@@ -2,6 +2,7 @@
 
 import math
 import os
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -31,9 +32,9 @@ def part_of(group: int) -> int:
 
 
 class Estimator(Eager):
+    @abstractmethod
     def parts(self, tasks: Coded) -> Floats:
         """A row for each of `PARTS`. They add up to each task's estimate."""
-        raise NotImplementedError
 
     def estimate(self, tasks: Coded) -> Floats:
         return self.parts(tasks).sum(axis=0)

@@ -7,6 +7,7 @@ of two values is the traits that both have, so the search needs to know nothing 
 import json
 import math
 import re
+from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -41,12 +42,12 @@ class StateField(Frozen):
         """What matters of each value, as text or a small whole number. Null is anything."""
         return as_text(values)
 
-    def chains(self, cell: Any) -> Chains:
-        raise NotImplementedError
+    @abstractmethod
+    def chains(self, cell: Any) -> Chains: ...
 
+    @abstractmethod
     def words(self, traits: list[str]) -> str:
         """`traits` holds the most specific one of each chain."""
-        raise NotImplementedError
 
 
 class Category(StateField):

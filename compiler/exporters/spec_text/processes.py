@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ....runtimes.errors import ExportError, counted
 from ....runtimes.models.cells import Box, Cell, only_missing
 from ....runtimes.models.choices import Choice
-from ....runtimes.models.conditions import spelled_box, spelled_name, spelled_value
+from ....runtimes.models.conditions import named_prefixes, spelled_box, spelled_name, spelled_value
 from ....runtimes.models.expressions import columns_of
-from ....runtimes.models.processes import OUTSIDE, ProcessModel
+from ....runtimes.models.processes import ProcessModel
 from ....runtimes.models.regions import joined
 from ....runtimes.models.tables import Rule
 from ....runtimes.models.verification.routes import verify_routes
@@ -149,11 +149,8 @@ class _Printer:
     def _test(self, name: str, cell: Cell) -> str:
         variable = self.model.variables[name]
         if variable.source == "prefix":
-            negated = cell.accepts(OUTSIDE)
-            nodes = [node for node in (0, *self.model.prefixes) if cell.accepts(node) != negated]
-            traces = " or ".join(
-                f"so_far({', '.join(map(spelled_value, self.model.prefix(n)))})" for n in nodes
-            )
+            named, negated = named_prefixes(cell, self.model)
+            traces = " or ".join(f"so_far({', '.join(map(spelled_value, each))})" for each in named.values())
             return f"not ({traces or 'false'})" if negated else traces or "false"
         if variable.initial is not None:
             cell &= ~only_missing(variable.type)

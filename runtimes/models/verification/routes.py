@@ -13,6 +13,7 @@ from ...errors import listing
 from ..findings import Finding, spelled_inputs
 from ..nets import Marking, Transition
 from ..processes import ProcessModel
+from ..soundness import leading_to
 from ..tables import Rule
 from .axes import Axis
 
@@ -101,12 +102,7 @@ class _Search:
         for state, steps in self.onward.items():
             for _, after in steps:
                 sources[after].append(state)
-        finishing = [state for state in self.reached if state.marking == self.net.final]
-        can_finish = set(finishing)
-        for state in finishing:
-            fresh = set(sources[state]) - can_finish
-            can_finish |= fresh
-            finishing += fresh
+        can_finish = leading_to((each for each in self.reached if each.marking == self.net.final), sources)
         if not (state := next((each for each in self.reached if each not in can_finish), None)):
             return
         route: dict[_State, Transition] = {}
