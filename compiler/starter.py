@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..runtimes.logs import Log
-from ..runtimes.logs.survey import Attribute, survey
+from ..runtimes.logs.guessing.survey import Attribute, survey
 from ..runtimes.models.conditions import spelled_name, spelled_value
 from ..runtimes.models.names import identifier
 from ..templates import render

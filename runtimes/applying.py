@@ -26,7 +26,7 @@ def apply_stored(
 
     from .cluster import connect
     from .decisions import DecisionModel
-    from .logs.partitions import reread_partitioned
+    from .logs.partitions.read import reread_partitioned
 
     if not isinstance(model, DecisionModel):
         raise ModelError("only a process's `decisions` are applied on a cluster", "leave out `--cluster`")

@@ -10,7 +10,7 @@ from .errors import ModelError, listing
 if TYPE_CHECKING:
     import polars as pl
 
-    from .logs.sources import Source
+    from .logs.files.sources import Source
     from .models.base import Frozen
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...runtimes.cluster import Cluster
 from ...runtimes.logs import Cases
-from ...runtimes.logs.partitions import read_partitioned
+from ...runtimes.logs.partitions.read import read_partitioned
 from ...runtimes.models.log_options import LogOptions
 from ...runtimes.results import Result
 from ..plan import Step

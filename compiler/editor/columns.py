@@ -32,7 +32,7 @@ def columns_for(name: str, checked: Checked) -> list[str]:
 
 @lru_cache(maxsize=32)
 def _headers(path: str, _changed: int, settings: str) -> list[str]:
-    from ...runtimes.logs.survey import column_names
+    from ...runtimes.logs.guessing.survey import column_names
 
     try:
         with collected():

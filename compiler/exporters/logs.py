@@ -6,10 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from ...runtimes.logs import Cases, Log
-from ...runtimes.logs.cases import CORE
-from ...runtimes.logs.frames import write_row_groups
+from ...runtimes.logs.columns import CORE
+from ...runtimes.logs.files.frames import write_row_groups
+from ...runtimes.logs.reading.roles import XES_KEYS
 from ...runtimes.logs.reports import ISO_TIME
-from ...runtimes.logs.roles import XES_KEYS
 from ...runtimes.models.log_options import LogMetrics
 from ...runtimes.models.names import unused
 

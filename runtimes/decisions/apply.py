@@ -7,7 +7,7 @@ import polars as pl
 
 from ..errors import counted
 from ..logs import Cases, Log, reread_dataset, reread_log
-from ..logs.sources import Source
+from ..logs.files.sources import Source
 from ..models.base import Frozen
 from ..models.log_options import DatasetReading, LogReading
 from ..models.names import match_name, unused

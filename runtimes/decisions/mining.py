@@ -9,8 +9,8 @@ from ..errors import DataError, counted, listing
 from ..extras import require_extra
 from ..logs import Cases
 from ..logs.excerpts import varied_cases
-from ..logs.hindsight import hindsight_lints
-from ..logs.shifts import different_endings
+from ..logs.vetting.hindsight import hindsight_lints
+from ..logs.vetting.shifts import different_endings
 from ..models.choices import START
 from ..models.cycles import idle_cycle
 from ..models.names import require_activities, unused

@@ -5,8 +5,8 @@ import polars as pl
 
 from ..errors import DataError, counted
 from ..logs import Dataset
-from ..logs.identifiers import is_identifier
-from ..logs.shifts import shifted_shares
+from ..logs.vetting.identifiers import is_identifier
+from ..logs.vetting.shifts import shifted_shares
 from ..models.names import resolve_columns, words_of
 from ..models.process_options import OutcomeOptions
 from ..models.processes import Variable

@@ -11,9 +11,9 @@ import polars as pl
 from ..errors import DataError, listing
 from ..logs import Cases, Log
 from ..logs.excerpts import first_cases
-from ..logs.identifiers import unlearnable
-from ..logs.parts import total
+from ..logs.reading.parts import total
 from ..logs.states import known_from
+from ..logs.vetting.identifiers import unlearnable
 from ..models.bookkeeping import count_name
 from ..models.expressions import Column, Expression, activities_of, columns_of, rewrite
 from ..models.log_options import After, End

@@ -6,9 +6,9 @@ import polars as pl
 
 from ..errors import DataError, listing
 from ..logs import Dataset, reread_dataset
+from ..logs.files.sources import Source
 from ..logs.holdout import ranks
-from ..logs.identifiers import is_identifier
-from ..logs.sources import Source
+from ..logs.vetting.identifiers import is_identifier
 from ..models.base import Auto, Frozen
 from ..models.duration_options import DurationOptions
 from ..models.expressions import Expression, columns_of

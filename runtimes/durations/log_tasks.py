@@ -8,12 +8,12 @@ import polars as pl
 
 from ..errors import DataError
 from ..logs import Log, reread_log
+from ..logs.columns import visible
 from ..logs.expressions import Evaluator
+from ..logs.files.sources import Source
 from ..logs.holdout import ranks
-from ..logs.identifiers import unlearnable
-from ..logs.raw import visible
-from ..logs.sources import Source
 from ..logs.states import Indices, States, known_from
+from ..logs.vetting.identifiers import unlearnable
 from ..models.base import Auto, Frozen
 from ..models.duration_options import LogDurationOptions
 from ..models.expressions import WHOLE_CASE, Column, Expression, call, calls_any, columns_of

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ..array_files import read_arrays, write_arrays
 from ..errors import ModelError
-from ..logs.sources import Source
+from ..logs.files.sources import Source
 from ..logs.states import States
 from ..models.base import Frozen
 from ..models.names import unused

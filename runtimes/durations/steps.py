@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..logs import Log
-from ..logs.raw import shown_name
+from ..logs.columns import shown_name
 from ..logs.states import Indices, States
 from .arrays import Floats
 from .tasks import as_numbers

@@ -4,9 +4,9 @@ from .case_table import tabulate_cases
 from .cases import Cases
 from .dataset import Dataset, read_dataset, reread_dataset
 from .log import Log
-from .partitioned import PartitionedLog
-from .partitions import read_partitioned, reread_partitioned
-from .read import read_log, reread_log
+from .partitions.partitioned import PartitionedLog
+from .partitions.read import read_partitioned, reread_partitioned
+from .reading.read import read_log, reread_log
 
 __all__ = [
     "Cases",

@@ -21,10 +21,10 @@ from ..models.log_options import (
 )
 from ..models.names import require_activities, unused
 from .cases import Cases
+from .columns import HIDDEN, shown_name, visible
 from .dataset import Dataset, kept_rows, make_dataset, without_private
 from .expressions import Evaluator, type_of
 from .log import Log
-from .raw import HIDDEN, shown_name, visible
 from .states import NEVER, Indices, States, first_positions
 
 _VALUE = f"{HIDDEN}fact"

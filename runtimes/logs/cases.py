@@ -11,16 +11,14 @@ import polars as pl
 from ..models.expressions import Expression
 from ..models.log_options import After, End, LogReading
 from ..results import Result
+from .columns import CORE, visible
 from .expressions import Evaluator
-from .raw import visible
 from .variants import Variants
 
 if TYPE_CHECKING:
     from .log import Log
 
 Answer = TypeVar("Answer")
-
-CORE = ("case", "activity", "time", "start")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -18,14 +18,15 @@ from ..models.log_options import (
 from ..models.names import resolve_columns
 from ..notes import remark
 from ..results import Result
-from .absent import absence_notes, with_absent_columns
-from .column_types import Typing, declared_types
+from .columns import HIDDEN, shown_name, visible
 from .expressions import Evaluator
-from .headers import respelled
+from .files.headers import respelled
+from .files.raw import Raw
+from .files.sources import Source, read_raw
 from .holdout import held_out_mask
-from .parts import Whole
-from .raw import HIDDEN, Raw, shown_name, visible
-from .sources import Source, read_raw
+from .reading.absent import absence_notes, with_absent_columns
+from .reading.parts import Whole
+from .values.column_types import Typing, declared_types
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -23,10 +23,10 @@ from ..models.expressions import (
     text_argument,
 )
 from ..models.names import resolve_columns
-from . import times
-from .numbers import narrowed
-from .raw import is_pattern, shown_name, visible
-from .times import NAIVE
+from .columns import is_pattern, shown_name, visible
+from .values import times
+from .values.numbers import narrowed
+from .values.times import NAIVE
 
 _SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
 _BEARING_GAPS = ("and", "or", "if", "coalesce", "is null")

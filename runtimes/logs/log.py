@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..errors import DataError
 from ..models.expressions import LOOKING_BACK, Call, Column, Expression, Type, columns_of, rewrite
 from .cases import Answer, Cases
-from .raw import clock_of
+from .columns import clock_of
 from .variants import Variants, find_variants
 
 

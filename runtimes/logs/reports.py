@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from .raw import visible
+from .columns import visible
 
 ISO_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 # A spreadsheet takes such text for a formula. A plain number is harmless.

@@ -12,7 +12,7 @@ import polars as pl
 
 from ..errors import ExportError, LimitError, ModelError, counted, listing
 from ..logs import Log, read_log
-from ..logs.cases import CORE
+from ..logs.columns import CORE
 from ..logs.reports import write_report
 from ..models.base import Scalar
 from ..models.bookkeeping import Bookkeeping

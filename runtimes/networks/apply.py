@@ -5,8 +5,8 @@ import polars as pl
 
 from ..errors import DataError, counted, listing
 from ..logs import Dataset, reread_dataset
-from ..logs.numbers import narrowed
-from ..logs.sources import Source
+from ..logs.files.sources import Source
+from ..logs.values.numbers import narrowed
 from ..models.log_options import DatasetOptions, DatasetReading
 from ..models.names import match_name
 from ..models.networks import Variable

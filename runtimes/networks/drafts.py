@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import DataError, LimitError, suggest
-from ..logs.raw import is_pattern
+from ..logs.columns import is_pattern
 from ..models.networks import Variable
 from .arrays import Floats
 from .elimination import MAX_TABLE, cells

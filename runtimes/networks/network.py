@@ -19,7 +19,7 @@ from .elimination import Factor, log_factor
 if TYPE_CHECKING:
     import polars as pl
 
-    from ..logs.sources import Source
+    from ..logs.files.sources import Source
 
 States = Mapping[str, Scalar]
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from ..errors import DataError, LimitError, counted, listing
 from ..logs import Dataset
-from ..logs.identifiers import is_identifier
+from ..logs.vetting.identifiers import is_identifier
 from ..models.network_options import Cuts, NetworkOptions
 from ..models.networks import Variable
 from .arrays import GAP, Codes

@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from ..logs import reread_dataset, reread_log
-from ..logs.sources import Source
+from ..logs.files.sources import Source
 from ..models.base import Frozen
 from ..models.log_options import DatasetReading, LogReading
 from .concepts import PatternList

@@ -17,7 +17,7 @@ import polars as pl
 from pydantic import Field
 
 from ..errors import DataError, listing, suggest
-from ..logs.column_types import as_text
+from ..logs.values.text import as_text
 from ..models.base import Frozen
 from ..models.pattern_options import CategoryField, IntervalField, SetField, TaxonomyField
 from .taxonomy import Parents, Taxonomy, lineage

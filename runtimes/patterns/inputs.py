@@ -7,8 +7,8 @@ import polars as pl
 
 from ..errors import DataError, listing
 from ..logs import Dataset, Log
-from ..logs.identifiers import is_identifier
 from ..logs.states import known_from
+from ..logs.vetting.identifiers import is_identifier
 from ..models.expressions import Column, columns_of
 from ..models.names import match_name
 from ..models.pattern_options import (

@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import DataError, LimitError
-from ..logs.column_types import as_text
-from ..logs.lookalikes import lookalike_notes
-from ..logs.raw import FILE, LINE
+from ..logs.files.raw import FILE, LINE
+from ..logs.files.sources import Source, read_raw
 from ..logs.reports import write_report
-from ..logs.sources import Source, read_raw
+from ..logs.values.lookalikes import lookalike_notes
+from ..logs.values.text import as_text
 from ..models.names import resolve_columns
 from ..models.taxonomies import (
     MAX_DEPTH,

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingType
 from ..errors import DataError, counted
 from ..extras import require_extra
 from ..logs import Log
-from ..logs.hindsight import hindsight_lints
 from ..logs.reports import write_report
-from ..logs.shifts import different_endings
 from ..logs.states import States
+from ..logs.vetting.hindsight import hindsight_lints
+from ..logs.vetting.shifts import different_endings
 from ..models.base import Auto
 from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities

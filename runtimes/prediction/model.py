@@ -12,7 +12,7 @@ import polars as pl
 from ..array_files import read_arrays, write_arrays
 from ..errors import counted, listing
 from ..logs import reread_log
-from ..logs.sources import Source
+from ..logs.files.sources import Source
 from ..models.base import Frozen
 from ..notes import remark
 from ..storage import store

@@ -6,7 +6,7 @@ import polars as pl
 
 from ..errors import DataError, LimitError, listing
 from ..logs import Log
-from ..logs.identifiers import unlearnable
+from ..logs.vetting.identifiers import unlearnable
 from ..models.base import Frozen
 from ..models.log_options import End
 from ..models.names import resolve_columns

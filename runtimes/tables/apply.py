@@ -3,11 +3,11 @@
 import polars as pl
 
 from ..errors import DataError, listing
-from ..logs.column_types import Typing
-from ..logs.conversions import NUMBERS, Conversion
-from ..logs.parts import Whole
-from ..logs.raw import Raw
-from ..logs.sources import Source, read_raw
+from ..logs.files.raw import Raw
+from ..logs.files.sources import Source, read_raw
+from ..logs.reading.parts import Whole
+from ..logs.values.column_types import Typing
+from ..logs.values.conversions import NUMBERS, Conversion
 from ..models.cells import ValueType
 from ..models.log_options import ColumnType, DatasetOptions
 from ..models.names import match_name, unused

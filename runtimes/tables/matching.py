@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..logs.text import as_text
+from ..logs.values.text import as_text
 from ..models.cells import Cell, Ranges, Values, ValueType
 from ..models.tables import Table
 

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import counted
-from ..logs.numbers import narrowed
+from ..logs.values.numbers import narrowed
 from ..models.base import Scalar
 from ..models.cells import ValueType
 from ..models.conditions import iso_time

@@ -14,7 +14,7 @@ from ..storage import store
 if TYPE_CHECKING:
     import polars as pl
 
-    from ..logs.sources import Source
+    from ..logs.files.sources import Source
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

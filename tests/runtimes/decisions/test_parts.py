@@ -4,7 +4,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from caseloom.runtimes.decisions import observations
-from caseloom.runtimes.logs import PartitionedLog, excerpts, read_log, read_partitioned, shuffling
+from caseloom.runtimes.logs import PartitionedLog, excerpts, read_log, read_partitioned
+from caseloom.runtimes.logs.partitions.read import shuffling
 from caseloom.runtimes.models.log_options import LogOptions
 from tests.planted import planted_log
 from tests.runtimes.decisions.support import mined, rules_of

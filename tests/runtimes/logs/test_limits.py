@@ -9,7 +9,7 @@ import zipfile
 import polars as pl
 import pytest
 
-from caseloom.runtimes.logs import limits
+from caseloom.runtimes.logs.files import limits
 from tests.runtimes.logs.support import event, xes
 from tests.runtimes.logs.test_typed_files import workbook
 

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 from caseloom.runtimes.errors import DataError
 from caseloom.runtimes.logs import read_dataset, read_log
-from caseloom.runtimes.logs.survey import Attribute, column_names, survey
+from caseloom.runtimes.logs.guessing.survey import Attribute, column_names, survey
 from tests.runtimes.logs.support import CLAIMS, event, options_of, traces, xes
 from tests.runtimes.logs.test_typed_files import workbook
 

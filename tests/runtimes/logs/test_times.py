@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from caseloom.runtimes.logs.times import plain_iso, read_clock
+from caseloom.runtimes.logs.values.times import plain_iso, read_clock
 
 TIMES = ["2024-02-29 23:59:59", "1969-12-31 00:00:00.5", "2024-03-31 02:30:00.123456789", None]
 

@@ -5,9 +5,9 @@ import pytest
 from lxml import etree
 
 from caseloom.runtimes.errors import DataError
-from caseloom.runtimes.logs import xes_parser
-from caseloom.runtimes.logs.raw import LINE
-from caseloom.runtimes.logs.xes_blocks import TRACE, read_plain_traces
+from caseloom.runtimes.logs.files import xes_parser
+from caseloom.runtimes.logs.files.raw import LINE
+from caseloom.runtimes.logs.files.xes_blocks import TRACE, read_plain_traces
 from tests.runtimes.logs.support import event, traces, xes
 
 

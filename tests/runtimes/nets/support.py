@@ -37,7 +37,7 @@ class InProcess:
 def whole_and_partitioned(frame, folder, options):
     for number, rows in enumerate(frame.iter_slices(frame.height // 5 + 1)):
         rows.write_parquet(folder / f"{number}.parquet")
-    with patch("caseloom.runtimes.logs.shuffling.PART_ROWS", frame.height // 6):
+    with patch("caseloom.runtimes.logs.partitions.read.shuffling.PART_ROWS", frame.height // 6):
         parted = read_partitioned(folder / "*.parquet", options, InProcess(), folder / "scratch")
     assert len(parted.parts) > 1
     return read_log(folder / "*.parquet", options), parted

@@ -1,0 +1,1 @@
+"""From a user's files to rows of text or plain values, in whatever format they were saved."""

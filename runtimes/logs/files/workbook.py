@@ -1,0 +1,49 @@
+"""Reads one sheet of a workbook. Every cell becomes text, and is typed like a CSV file's."""
+
+# pyright: basic
+
+from ...errors import DataError, listing, suggest
+from ...models.names import match_name
+from .headers import SAMPLE_ROWS, header_position, table_below
+from .raw import LINE, Raw
+from .workbook_size import require_modest_workbook
+
+
+class SheetsError(DataError):
+    """Several sheets have data."""
+
+    def __init__(self, file: str, heights: dict[str, int]) -> None:
+        self.longest = max(heights, key=lambda name: heights[name])
+        super().__init__(
+            f"`{file}` has the sheets {listing(heights)}", f'choose one: `sheet: "{self.longest}"`'
+        )
+
+
+def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
+    import fastexcel
+
+    require_modest_workbook(data, file)
+    try:
+        workbook = fastexcel.read_excel(data)
+        names = workbook.sheet_names
+        if sheet is not None:
+            if not (found := match_name(sheet, names)):
+                raise DataError(f"`{file}` has no sheet `{sheet}`", suggest(sheet, names), option="sheet")
+            names = [found]
+        loaded = [workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
+        sheets = {
+            each.name: each.to_polars()
+            for each in loaded
+            if each.height and (sheet or each.visible == "visible")
+        }
+    except fastexcel.FastExcelError:
+        raise DataError(f"`{file}` is not a workbook, or is cut short or locked with a password") from None
+    if not sheets:
+        raise DataError(f"`{file}` is empty")
+    if len(sheets) > 1:
+        raise SheetsError(file, {name: cells.height for name, cells in sheets.items()})
+    (cells,) = sheets.values()
+    rows = cells.head(SAMPLE_ROWS).rows()
+    position = header_position(rows)
+    body = cells.with_row_index(LINE, offset=1).slice(position + 1)
+    return table_below(rows[position], body, file, titles=sum(map(any, rows[:position])))

@@ -1,0 +1,1 @@
+"""Works out how to read a file that no spec describes yet."""

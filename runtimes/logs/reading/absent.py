@@ -1,0 +1,37 @@
+"""Fills in the columns that a model knows and new data lacks."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from ...errors import listing
+from ...models.expressions import Expression, columns_of
+from ...models.log_options import ColumnType
+from ...models.names import match_name
+from ..columns import shown_name
+from ..expressions import DTYPES
+
+
+def with_absent_columns(
+    frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression]
+) -> pl.DataFrame:
+    """The frame, ready to be derived from. An export of ours holds derived columns, which are made again."""
+    stale = {*derived, *map(shown_name, derived)}
+    absent = [
+        pl.lit(None, DTYPES[each]).alias(name) for name, each in types.items() if name not in frame.columns
+    ]
+    frame = frame.with_columns(absent)
+    return pl.DataFrame([each for each in frame if each.name not in stale])
+
+
+def absence_notes(
+    frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression], needed: list[str]
+) -> list[str]:
+    """A note if the frame lacks a `needed` column, or one that it is derived from."""
+    wanted = set(needed)
+    for name in reversed(list(derived)):
+        if name in wanted:
+            wanted.update(match_name(used, types) or used for used in columns_of(derived[name]))
+    if missed := [name for name in types if name in wanted and name not in frame.columns]:
+        return [f"the data has no {listing(missed)}, so the model takes every value there as missing"]
+    return []
