@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..runtimes.errors import counted
 from ..runtimes.results import Result
 from ..runtimes.storage import write_json, write_text
+from ..runtimes.wording import counted
 from .checks import check_spec
 from .checks.parameters import Setting
 from .diagnostics import Code, Diagnostic, SpecError, in_order

@@ -13,8 +13,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..runtimes.errors import UserError, counted
+from ..runtimes.errors import UserError
 from ..runtimes.paths import matching_files
+from ..runtimes.wording import counted
 from . import api
 from .checks.failures import Failures
 from .console import printable, progress_bar, show_diagnostics, show_run

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..runtimes.errors import suggest
 from ..runtimes.models.base import Options
 from ..runtimes.models.expressions import columns_of
+from ..runtimes.models.graphs import reachable
 from ..runtimes.results import Result
+from ..runtimes.wording import suggest
 from .blocks import forms_of
 from .diagnostics import Code, Span, error
 from .ir import Block, Expectation, Spec
@@ -95,8 +96,4 @@ def _with_inputs(spec: Spec, names: tuple[str, ...]) -> set[str]:
             raise error(
                 Code.UNKNOWN_BLOCK, None, f"`--only {name}` names no block", suggest(name, spec.blocks)
             )
-    wanted = set(names)
-    for name, block in reversed(spec.blocks.items()):
-        if name in wanted:
-            wanted.update(block.inputs)
-    return wanted
+    return set(reachable(names, lambda name: spec.blocks[name].inputs))

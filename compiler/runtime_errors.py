@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..runtimes.errors import DataError, ExportError, LimitError, UnknownNameError, UserError, suggest
+from ..runtimes.errors import DataError, ExportError, LimitError, UnknownNameError, UserError
 from ..runtimes.models.names import match_name
+from ..runtimes.wording import suggest
 from ..runtimes.workers import ClusterError
 from .diagnostics import Code, Diagnostic, Span
 from .ir import Block

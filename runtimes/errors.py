@@ -1,6 +1,10 @@
 """Errors that a user can put right. Any other exception is a bug in Caseloom."""
 
-from collections.abc import Iterable
+from typing import ClassVar, Generic, TypeVar
+
+from .wording import listing, suggest
+
+Fault = TypeVar("Fault")
 
 
 class UserError(Exception):
@@ -42,24 +46,25 @@ class UnknownNameError(DataError):
         self.known = known
 
 
-def suggest(name: str, known: Iterable[str]) -> str | None:
-    """A hint for a name that is not among `known`: the nearest one, or else all of them."""
-    from rapidfuzz import distance, process
+class Collector(Generic[Fault]):
+    """Notes an error in a `with` block and goes on after it, so that all are reported at once."""
 
-    choices = list(known)
-    nearest = process.extractOne(
-        name, choices, scorer=distance.OSA.normalized_similarity, processor=str.casefold, score_cutoff=0.6
-    )
-    if nearest:
-        return f"did you mean `{nearest[0]}`?"
-    return f"choose from {listing(choices)}" if choices else None
+    # The kind of error, whose arguments are its faults.
+    error: ClassVar[type[Exception]]
 
+    def __init__(self, found: list[Fault] | None = None) -> None:
+        self.found = [] if found is None else found
+        self._has_failed = False
 
-def listing(names: Iterable[str], most: int = 20) -> str:
-    quoted = [f"`{name}`" for name in names]
-    rest = len(quoted) - most
-    return ", ".join(quoted[:most]) + (f" and {rest} more" if rest > 0 else "")
+    def __enter__(self) -> None:
+        return None
 
+    def __exit__(self, kind: object, failure: BaseException | None, trace: object) -> bool:
+        if isinstance(failure, self.error):
+            self.found += failure.args
+            self._has_failed = True
+        return isinstance(failure, self.error)
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    def raise_any(self) -> None:
+        if self.found or self._has_failed:
+            raise self.error(*self.found)

@@ -5,7 +5,8 @@ import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from .errors import ModelError, listing
+from .errors import ModelError
+from .wording import listing
 
 if TYPE_CHECKING:
     import polars as pl

@@ -15,6 +15,7 @@ _CODES: dict[FindingKind, Code] = {
     "type": Code.TYPE_MISMATCH,
     "value": Code.WRONG_VALUE,
     "conflict": Code.CONFLICT,
+    "cycle": Code.CYCLE,
     "limit": Code.LIMIT,
     "gap": Code.GAP,
     "overlap": Code.OVERLAP,

@@ -6,6 +6,7 @@ from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.simulation_options import SimulationOptions, misfits
 from ..diagnostics import Code, Diagnostic
 from ..ir import Block
+from .findings import diagnose_findings
 from .form import Form, Target
 
 _WRITERS = "caseloom.compiler.exporters.logs"
@@ -30,8 +31,7 @@ def _verify_simulated(block: Block, blocks: Mapping[str, Block]) -> Iterator[Dia
         message = f"`{source.name}` is one table, mined from a dataset, and has no flow to simulate"
         yield Diagnostic(Code.WRONG_SOURCE, block.source_span, message, "name a block that has a process")
     elif source.kind == "process" and isinstance(source.model, ProcessModel):
-        for path, message, hint in misfits(block.options, source.model, is_written=True):
-            yield Diagnostic(Code.WRONG_VALUE, block.span_of(path), message, hint)
+        yield from diagnose_findings(misfits(block.options, source.model, is_written=True), block)
     elif source.form == "log" and block.options.draw:
         message = f"`{source.name}` is a mined flow, and has no variables to draw"
         yield Diagnostic(Code.WRONG_VALUE, block.span_of("draw"), message, "simulate its `decisions` instead")

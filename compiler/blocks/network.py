@@ -1,10 +1,11 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ...runtimes.models.network_knowledge import knowledge_conflicts
 from ...runtimes.models.network_options import NetworkMetrics, NetworkOptions, QueryMetrics, QueryOptions
 from ...runtimes.models.network_queries import query_conflicts
-from ..diagnostics import Code, Diagnostic
+from ..diagnostics import Diagnostic
 from ..ir import Block
+from .findings import diagnose_findings
 from .form import Form, Target
 
 _WRITERS = "caseloom.compiler.exporters.networks"
@@ -18,14 +19,11 @@ _TARGETS = {
 }
 
 
-def _verify(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnostic]:
+def _verify(block: Block, _: Mapping[str, Block]) -> list[Diagnostic]:
     options = block.options
     assert isinstance(options, QueryOptions)
     knowledge = knowledge_conflicts(options) if isinstance(options, NetworkOptions) else ()
-    for found in (*knowledge, *query_conflicts(options)):
-        related = tuple((block.span_of(place), words) for place, words in found.others)
-        code = Code.CONFLICT if related else Code.WRONG_VALUE
-        yield Diagnostic(code, block.span_of(found.place), found.message, found.hint, related)
+    return diagnose_findings((*knowledge, *query_conflicts(options)), block)
 
 
 FORMS = (

@@ -1,6 +1,5 @@
 from collections.abc import Iterator, Mapping
 
-from ...runtimes.errors import suggest
 from ...runtimes.models.names import match_name
 from ...runtimes.models.pattern_options import (
     ConceptOptions,
@@ -8,6 +7,7 @@ from ...runtimes.models.pattern_options import (
     PatternOptions,
     RowPatternOptions,
 )
+from ...runtimes.wording import suggest
 from ..diagnostics import Code, Diagnostic
 from ..ir import Block
 from .form import Form, Target

@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 from ... import grammar, runtimes, templates
-from ...runtimes.errors import listing
 from ...runtimes.paths import matching_files
+from ...runtimes.wording import listing
 from ..ir import Block
 from ..plan import Plan
 

@@ -3,7 +3,8 @@
 import graphlib
 from dataclasses import dataclass, field
 
-from ...runtimes.errors import suggest
+from ...runtimes.models.graphs import find_cycle
+from ...runtimes.wording import suggest
 from ..blocks import KINDS, forms_of
 from ..blocks.form import Form
 from ..diagnostics import Code, Diagnostic, SpecError, error
@@ -135,11 +136,8 @@ def _lower(block: tree.Block, blocks: Blocks) -> Block:
 
 def _in_order(blocks: dict[str, Block], found: list[Diagnostic]) -> list[str]:
     needs = {name: [each for each in block.inputs if each in blocks] for name, block in blocks.items()}
-    while True:
-        try:
-            return list(graphlib.TopologicalSorter(needs).static_order())
-        except graphlib.CycleError as failure:
-            cycle: list[str] = failure.args[1]
-            message = f"blocks depend on each other: {' <- '.join(f'`{name}`' for name in reversed(cycle))}"
-            found.append(Diagnostic(Code.CYCLE, blocks[cycle[0]].span, message))
-            needs[cycle[1]] = [name for name in needs[cycle[1]] if name != cycle[0]]
+    while cycle := find_cycle(needs):
+        message = f"blocks depend on each other: {' <- '.join(f'`{name}`' for name in reversed(cycle))}"
+        found.append(Diagnostic(Code.CYCLE, blocks[cycle[0]].span, message))
+        needs[cycle[1]] = [name for name in needs[cycle[1]] if name != cycle[0]]
+    return list(graphlib.TopologicalSorter(needs).static_order())

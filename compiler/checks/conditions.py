@@ -1,12 +1,10 @@
 """Lowers a rule's condition to its normal form: `and`, `or` and `not` over tests of one name."""
 
-from ...runtimes.models.expressions import Call, Column, Constant, Expression, Scope, call
+from ...runtimes.models.expressions import MIRRORED, Call, Column, Constant, Expression, Scope, call
 from ..diagnostics import Code, Span, SpecError, error
 from ..syntax import tree
 from .expressions import WORDS, lower_expression
 from .failures import each_of
-
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 def lower_constant(node: tree.Node) -> Expression:
@@ -44,10 +42,10 @@ class ConditionLowering:
                 return self._test("is null", subject, [], node)
             case tree.Operation(operator="in", operands=(subject, tree.List(items=items))) if items:
                 return self._test("in", subject, list(items), node)
-            case tree.Operation(operands=(left, right)) if node.operator in _MIRRORED:
+            case tree.Operation(operands=(left, right)) if node.operator in MIRRORED:
                 if self._is_subject(left):
                     return self._test(node.operator, left, [right], node)
-                return self._test(_MIRRORED[node.operator], right, [left], node)
+                return self._test(MIRRORED[node.operator], right, [left], node)
             case _:
                 raise _too_rich(node)
 

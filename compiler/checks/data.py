@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...runtimes.errors import UserError, listing, suggest
+from ...runtimes.errors import UserError
 from ...runtimes.models.names import match_name
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.results import Result
+from ...runtimes.wording import did_you_mean, listing
 from ..diagnostics import Code, Diagnostic
 from ..ir import Block, Spec
 from ..plan import make_plan
@@ -44,6 +45,6 @@ def _unshared(block: Block, process: Block, log: str, names: Mapping[str, list[s
         (absent, names["column"], f"`{log}` has no column for the variables {{}} of `{process.name}`"),
     ):
         if missing:
-            near = suggest(missing[0], candidates) or ""
-            hint = f"for `{missing[0]}`, {near}" if near.endswith("?") else None
+            near = did_you_mean(missing[0], candidates)
+            hint = near and f"for `{missing[0]}`, {near}"
             yield Diagnostic(Code.UNSHARED_NAMES, block.span, message.format(listing(missing)), hint)

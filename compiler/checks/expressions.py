@@ -1,9 +1,7 @@
 """Lowers an expression's syntax to an expression tree, checking its functions and types."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime
 
-from ...runtimes.errors import suggest
 from ...runtimes.models.expression_types import TypeMismatchError, require
 from ...runtimes.models.expressions import (
     CALENDAR,
@@ -17,6 +15,8 @@ from ...runtimes.models.expressions import (
     Type,
     call,
 )
+from ...runtimes.models.moments import read_moment
+from ...runtimes.wording import suggest
 from ..diagnostics import Code, Span, error
 from ..ir import Mentioned
 from ..syntax import tree
@@ -125,7 +125,7 @@ class _Lowering:
         match node.name.value, node.arguments:
             case "date", (tree.Text() as text,):
                 try:
-                    datetime.fromisoformat(text.value)
+                    read_moment(text.value)
                 except ValueError:
                     hint = 'write "2024-01-31" or "2024-01-31 14:30"'
                     raise error(Code.BAD_LITERAL, text.span, f'"{text.value}" is not a date', hint) from None

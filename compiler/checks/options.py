@@ -6,9 +6,9 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from ...runtimes.errors import counted, suggest
 from ...runtimes.models.base import Arc, Mention, Options, Reference
 from ...runtimes.models.expressions import Scope
+from ...runtimes.wording import counted, did_you_mean, suggest
 from ..diagnostics import Code, Diagnostic, Span, SpecError, error
 from ..ir import Dependency, Mentioned
 from ..syntax import tree
@@ -166,8 +166,7 @@ def _wrong_value(node: tree.Node, shapes: list[Shape]) -> SpecError:
     elif isinstance(node, tree.Number) and any(shape.form in ("text", "label") for shape in shapes):
         hint = "put a code in quotes, as the data spells it"
     elif spellings and isinstance(node, tree.Name | tree.Text | tree.Call):
-        hint = suggest(node.name.value if isinstance(node, tree.Call) else node.value, spellings)
-        hint = hint if hint and hint.endswith("?") else None
+        hint = did_you_mean(node.name.value if isinstance(node, tree.Call) else node.value, spellings)
     return error(
         Code.WRONG_VALUE, node.span, f"expected {in_words(shapes)}, but found {tree.describe(node)}", hint
     )

@@ -1,7 +1,7 @@
 """Resolves `expect` and `export` lines."""
 
-from ...runtimes.errors import suggest
 from ...runtimes.models.expressions import Column, Expression, Scope, Type, columns_of
+from ...runtimes.wording import nearest, suggest
 from ..blocks.form import Form
 from ..diagnostics import Code, Diagnostic, error
 from ..ir import Expectation, Export
@@ -39,14 +39,13 @@ def _metric_type(node: tree.Metric, form: Form, blocks: Blocks) -> Type:
     block, name = blocks.sound.get(node.block.value), node.metric.value
     # A block with errors has no options to tell its metrics by, so only a near miss is reported.
     names = form.metrics.names(block.options) if block else list(form.metrics.model_fields)
+    declared = form.metrics.model_fields.get(name)
     if name not in names:
-        declared = form.metrics.model_fields.get(name)
         hint = "ask for it in `compare`" if declared else suggest(name, names)
-        if block or (hint and hint.endswith("?")):
+        if block or (not declared and nearest(name, names)):
             raise error(
                 Code.UNKNOWN_METRIC, node.metric.span, f"`{node.block.value}` has no metric `{name}`", hint
             )
-    declared = form.metrics.model_fields.get(name)
     return "boolean" if declared and declared.annotation is bool else "number"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Any, cast
 
-from ...runtimes.errors import suggest
+from ...runtimes.wording import suggest
 from ..diagnostics import Code, Diagnostic, Span, SpecError, error
 from ..syntax import tree
 from ..syntax.parser import parse_value

@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from ...runtimes.models.base import Arc, Label, Mention, Reference, Variant
 from ...runtimes.models.expressions import Scope
+from ...runtimes.wording import in_series
 
 M = TypeVar("M")
 Form = Literal[
@@ -99,5 +100,4 @@ def _marked(marks: tuple[object, ...]) -> Form:
 
 
 def in_words(shapes: list[Shape]) -> str:
-    *others, last = dict.fromkeys(map(str, shapes))
-    return f"{', '.join(others)} or {last}" if others else last
+    return in_series(list(dict.fromkeys(map(str, shapes))), "or")

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from ...runtimes.errors import suggest
 from ...runtimes.models.base import Scalar
-from ...runtimes.models.cells import ValueType
+from ...runtimes.models.cells import ValueType, type_of
 from ...runtimes.models.expressions import Constant, Expression
-from ...runtimes.models.written.domains import type_of
 from ...runtimes.models.written.options import Declared, Feed
+from ...runtimes.wording import suggest
 from ..diagnostics import Code, error
 from ..ir import Dependency
 from ..syntax import tree

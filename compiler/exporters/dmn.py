@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...runtimes.errors import counted
 from ...runtimes.models.cells import ValueType, is_empty
 from ...runtimes.models.diagrams import Bounds
-from ...runtimes.models.tables import Table
+from ...runtimes.models.tables import AGGREGATES, Table
 from ...runtimes.models.xml import Element, assign, child, document
+from ...runtimes.wording import counted
 from .dialects import Dialect
 
 _NAMESPACES = {
@@ -19,7 +19,6 @@ _NAMESPACES = {
 _TYPES: dict[ValueType, str] = {"number": "number", "boolean": "boolean", "text": "string", "date": "string"}
 JAVA_TYPES: dict[ValueType, str] = {**_TYPES, "number": "double"}
 STANDARD_TYPES: dict[ValueType, str] = {**_TYPES, "date": "dateTime"}
-_AGGREGATES = ("sum", "min", "max", "count")
 _COLUMN, _ROW = 220, 160
 
 
@@ -82,7 +81,7 @@ def dmn_document(name: str, decisions: Sequence[DmnDecision], style: DmnStyle) -
 
 def _table(parent: Element, decision: DmnDecision, style: DmnStyle) -> None:
     table, dialect, key = decision.table, style.dialect, decision.id
-    is_aggregate = table.hit in _AGGREGATES
+    is_aggregate = table.hit in AGGREGATES
     element = child(
         parent,
         "decisionTable",

@@ -25,17 +25,8 @@ PROM_GUARDS = GuardStyle(FEEL, " && ", " || ", "==")
 
 def guard_boxes(table: Table, branch: str, *, automated_only: bool) -> list[Box]:
     """Where a rule takes the branch, or else wherever a person may take it as well."""
-    return joined(
-        [
-            rule.when
-            for rule in table.rules
-            if (
-                rule.then["next"] == branch
-                if rule.then["automated"]
-                else not automated_only and branch not in rule.barred
-            )
-        ]
-    )
+    rules = (rule for rule in table.rules if rule.then["automated"] or not automated_only)
+    return joined([rule.when for rule in rules if rule.allows(branch)])
 
 
 def spelled_guard(boxes: list[Box], model: ProcessModel, names: Mapping[str, str], style: GuardStyle) -> str:

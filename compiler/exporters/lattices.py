@@ -5,11 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
-from ...runtimes.errors import counted
 from ...runtimes.models.names import shortened
 from ...runtimes.models.xml import NOT_IN_XML
 from ...runtimes.patterns import Patterns
 from ...runtimes.storage import write_text
+from ...runtimes.wording import counted
 from ...templates import render
 
 _LABEL_LENGTH = 600

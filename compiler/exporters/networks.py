@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from ...runtimes.models.names import identifier, unused
+from ...runtimes.models.names import identifier, unused_id
 from ...runtimes.networks import Network
 from ...runtimes.networks.arrays import Floats
 from ...runtimes.networks.bins import number_label
@@ -97,7 +97,7 @@ def _distinct(labels: Iterable[str], convert: Callable[[str], str]) -> list[str]
     taken = {label for label, name in converted.items() if name == label}
     for label, name in converted.items():
         if name != label:
-            converted[label] = unused(name, taken, "{}_{}")
+            converted[label] = unused_id(name, taken)
             taken.add(converted[label])
     return list(converted.values())
 

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...runtimes.models.diagrams import Bounds
-from ...runtimes.models.names import unused
+from ...runtimes.models.names import unused_id
 from ...runtimes.models.nets import Transition
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.tables import ROUTING_OUTPUTS
@@ -70,7 +70,7 @@ class _Printer:
         return root
 
     def _id(self, wanted: str) -> str:
-        return unused(wanted, self.layout.bounds, "{}_{}")
+        return unused_id(wanted, self.layout.bounds)
 
     def _ours(self, parent: Element) -> Element:
         return child(parent, "toolspecific", tool="Caseloom", version="1")

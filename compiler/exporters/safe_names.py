@@ -4,7 +4,7 @@ import keyword
 import re
 from collections.abc import Iterable
 
-from ...runtimes.models.names import identifier, unused
+from ...runtimes.models.names import identifier, unused_id
 
 _FEEL = (
     "and between else every external false for function if in instance not null of or return "
@@ -32,6 +32,6 @@ def safe_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str
     used.update(found)
     for name in sorted(set(wanted) - set(found)):
         plain = identifier(name).replace("fn_", "fn")
-        found[name] = unused(plain if is_safe(plain) else f"{plain}_", used, "{}_{}")
+        found[name] = unused_id(plain if is_safe(plain) else f"{plain}_", used)
         used.add(found[name])
     return {name: found[name] for name in wanted}

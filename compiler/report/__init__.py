@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ...runtimes.errors import counted
 from ...runtimes.models.xml import NOT_IN_XML
+from ...runtimes.wording import counted
 from ...templates import render
 from ..blocks import forms_of
 from ..building.runs import BlockRun

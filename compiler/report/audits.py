@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ...runtimes.errors import counted
+from ...runtimes.wording import counted
 from ..building.runs import BlockRun
 from ..built import BuiltBlock, Row
 from .parts import Badge, Cell, Fold, Grid, Story, Words, amount, percent

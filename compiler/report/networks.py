@@ -4,8 +4,8 @@ import graphlib
 from collections import defaultdict
 from statistics import fmean
 
-from ...runtimes.errors import counted
 from ...runtimes.models.names import shortened
+from ...runtimes.wording import counted
 from ...templates import render
 from ..building.runs import BlockRun
 from ..built import BuiltBlock, Row

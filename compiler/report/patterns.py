@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from ...runtimes.errors import counted
+from ...runtimes.wording import counted
 from ..building.runs import BlockRun
 from ..built import BuiltBlock, Row
 from .parts import Fold, Part, Story, Words, percent

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...runtimes.errors import counted
 from ...runtimes.models.conditions import condition_of, spelled_value
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.tables import ROUTING_OUTPUTS, Outputs, Table, TableChain
+from ...runtimes.wording import counted
 from ..building.runs import BlockRun
 from ..built import BuiltBlock, Row
 from ..exporters.svg import net_svg

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from ..decisions.enrichment import Enrichment
-from ..errors import DataError, counted, listing
+from ..errors import DataError
 from ..logs import Cases, Log
 from ..logs.reports import write_report
 from ..models.audit_options import AuditMetrics, AuditOptions
@@ -16,6 +16,7 @@ from ..models.processes import ProcessModel
 from ..nets.discovery import process_of
 from ..nets.replay import Replayer, Tokens
 from ..results import Result
+from ..wording import counted, listing
 from .choices import Judge, breaks
 from .columns import absent_columns
 from .flow import flow_findings

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from ..decisions.enrichment import Enrichment
 from ..decisions.samples import UNDECIDED, Samples, take_samples
 from ..decisions.verdicts import Verdicts, verdicts_of
-from ..models.permissions import permitted
-from ..models.processes import ProcessModel
+from ..models.processes import ProcessModel, permitted
 from ..nets.replay import Replay
 from .readings import Reader, Readings, TooManyRunsError, Visit, is_deterministic
 

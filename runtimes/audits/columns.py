@@ -1,10 +1,11 @@
 """Checks that a log has the columns that a process's rules read."""
 
-from ..errors import DataError, suggest
+from ..errors import DataError
 from ..logs import Cases
 from ..models.conditions import spelled_name
 from ..models.names import match_name
 from ..models.processes import ProcessModel, Variable
+from ..wording import nearest
 
 _CLOCKS = {"duration": "start", "elapsed": "time"}
 
@@ -33,6 +34,6 @@ def _is_always_set(variable: Variable, log: Cases) -> bool:
 def _hint(name: str, variable: Variable, log: Cases) -> str:
     if variable.source == "derived":
         return "give this log the `derive` of the log that the rules were mined from"
-    nearest = suggest(name, log.attributes) or ""
-    column = nearest.removeprefix("did you mean ").removesuffix("?") if nearest.endswith("?") else "COLUMN"
+    found = nearest(name, log.attributes)
+    column = spelled_name(found) if found else "COLUMN"
     return f"name its column in the log, with derive: {{ {spelled_name(name)}: {column} }}"

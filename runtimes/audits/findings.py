@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from ..wording import in_series
+
 COLUMNS = {
     "case": pl.String,
     "position": pl.Int64,
@@ -31,4 +33,4 @@ def findings_in(cases: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 def either(names: Sequence[str], most: int = 6) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"one of {len(names) - most + 1} others"]
-    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else "".join(names)
+    return in_series(names, "or")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..models.graphs import reachable
 from ..models.nets import Net
 from ..models.processes import ProcessModel
 from ..nets.moves import Moves
@@ -106,11 +107,8 @@ class Reader:
                 sources.setdefault(target, []).append(len(steps) - 1)
             if len(states) > MAX_STATES + 10 * len(letters):
                 raise TooManyRunsError
-        useful = [number for number, state in enumerate(states) if state[0] == len(letters)]
-        live = set(useful)
-        for number in useful:
-            useful += set(sources.get(number, ())) - live
-            live.update(sources.get(number, ()))
+        ends = (number for number, state in enumerate(states) if state[0] == len(letters))
+        live = set(reachable(ends, lambda number: sources.get(number, ())))
         kept = {number: [step for step in steps[number] if step.target in live] for number in sorted(live)}
         return Readings(kept) if any(len(each) > 1 for each in kept.values()) else None
 

@@ -5,13 +5,12 @@ import polars as pl
 
 from ..decisions.explanations import with_facts
 from ..decisions.verdicts import Verdicts
-from ..errors import counted
 from ..logs import Log
 from ..models.choices import Choice
 from ..models.conditions import ALWAYS, condition_of
-from ..models.permissions import permitted
-from ..models.processes import ProcessModel
+from ..models.processes import ProcessModel, permitted
 from ..models.tables import Rule, Table
+from ..wording import counted
 from .choices import breaks
 from .findings import either, findings_in
 

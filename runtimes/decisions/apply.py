@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from ..errors import counted
 from ..logs import Cases, Log, reread_dataset, reread_log
 from ..logs.files.sources import Source
 from ..models.base import Frozen
@@ -15,6 +14,7 @@ from ..models.processes import ProcessModel
 from ..models.tables import Table
 from ..nets import replay_log
 from ..notes import remark
+from ..wording import counted
 from .enrichment import Enrichment, as_cell_values
 from .explanations import explained
 from .matching import matching_rules

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from ..errors import counted
 from ..logs.states import Indices
 from ..models.cells import ValueType
 from ..models.conditions import ALWAYS, condition_of
 from ..models.processes import ProcessModel
 from ..models.tables import Rule, Table
+from ..wording import counted
 from .enrichment import as_text
 
 _ABOUT_RULES = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from ..errors import DataError, counted, listing
+from ..errors import DataError
 from ..extras import require_extra
 from ..logs import Cases
 from ..logs.excerpts import varied_cases
@@ -19,6 +19,7 @@ from ..models.processes import OUTSIDE, Decision, ProcessModel
 from ..nets import Process
 from ..progress import report, track
 from ..results import Lint
+from ..wording import counted, listing
 from .apply import DecisionModel
 from .learning import decision_of, draft_tables, lessons_at, recounted
 from .lints import few_samples

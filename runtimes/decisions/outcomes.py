@@ -3,13 +3,14 @@
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..logs import Dataset
 from ..logs.vetting.identifiers import is_identifier
 from ..logs.vetting.shifts import shifted_shares
 from ..models.names import resolve_columns, words_of
 from ..models.process_options import OutcomeOptions
 from ..models.processes import Variable
+from ..wording import counted
 from .apply import OutcomeModel
 from .enrichment import as_cell_values, as_text, cell_type
 from .learning import Lesson

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..logs import Cases, Log
 from ..logs.states import Indices
+from ..models.graphs import reachable
 from ..models.processes import OUTSIDE
 from ..nets.quality import PrefixTree
 
@@ -48,8 +49,5 @@ def prefix_nodes(log: Log, prefixes: Prefixes) -> Indices:
 
 
 def with_ancestors(prefixes: Prefixes, nodes: set[int]) -> Prefixes:
-    needed = set(nodes)
-    for node, (parent, _) in reversed(prefixes.items()):
-        if node in needed:
-            needed.add(parent)
+    needed = set(reachable(nodes, lambda node: prefixes[node][:1] if node else ()))
     return {node: step for node, step in prefixes.items() if node in needed}

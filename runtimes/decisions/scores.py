@@ -9,7 +9,7 @@ from ..models.tables import Table
 
 
 def counts_of(tables: Sequence[Table]) -> dict[str, int]:
-    rules = sum(len({table.number_of(row) for row in range(len(table.rules))}) for table in tables)
+    rules = sum(len(table.numbers) for table in tables)
     return {"tables": len(tables), "rules": rules}
 
 

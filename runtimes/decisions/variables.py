@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, listing
+from ..errors import DataError
 from ..logs import Cases, Log
 from ..logs.excerpts import first_cases
 from ..logs.reading.parts import total
@@ -21,6 +21,7 @@ from ..models.names import match_name, resolve_columns, unused
 from ..models.nets import Net
 from ..models.process_options import DecisionOptions
 from ..models.processes import ProcessModel, Variable
+from ..wording import listing
 from .enrichment import cell_type
 
 _MAX_OFFERED = 30

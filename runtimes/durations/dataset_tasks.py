@@ -4,7 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from ..errors import DataError, listing
+from ..errors import DataError
 from ..logs import Dataset, reread_dataset
 from ..logs.files.sources import Source
 from ..logs.holdout import ranks
@@ -14,6 +14,7 @@ from ..models.duration_options import DurationOptions
 from ..models.expressions import Expression, columns_of
 from ..models.log_options import DatasetReading, Last, LatestBy
 from ..models.names import match_name, resolve_columns
+from ..wording import listing
 from .tasks import Examples, Tasks, as_target, make_tasks, refuse_target, tied_to
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from ..errors import counted
 from ..models.base import Frozen
+from ..wording import counted
 from .arrays import Floats, Mask
 from .encoding import ITEM, UNKNOWN, Encoding
 from .intervals import Intervals

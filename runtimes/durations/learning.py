@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..logs import Dataset, Log
 from ..logs.reports import write_report
 from ..models.duration_options import DurationMetrics, DurationOptions, LogDurationOptions, MethodOptions, Svr
 from ..progress import report, track
 from ..results import Result
+from ..wording import counted
 from .arrays import Floats
 from .dataset_tasks import DatasetColumns, dataset_columns
 from .fitting import Fitting

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..errors import counted
+from ..wording import counted
 from .arrays import Floats
 
 _MIN_ROWS = 100

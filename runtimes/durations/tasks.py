@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..logs.states import Indices
+from ..wording import counted
 from .arrays import Floats, Mask
 
 ROLES = ("actor", "item", "context")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..models.expressions import LOOKING_BACK, WHOLE_CASE, Call, Column, Expression, activities_of, rewrite
 from ..models.log_options import (
     After,
@@ -20,6 +20,7 @@ from ..models.log_options import (
     Start,
 )
 from ..models.names import require_activities, unused
+from ..wording import counted
 from .cases import Cases
 from .columns import HIDDEN, shown_name, visible
 from .dataset import Dataset, kept_rows, make_dataset, without_private

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..models.log_options import (
     ColumnType,
     DatasetMetrics,
@@ -18,6 +18,7 @@ from ..models.log_options import (
 from ..models.names import resolve_columns
 from ..notes import remark
 from ..results import Result
+from ..wording import counted
 from .columns import HIDDEN, shown_name, visible
 from .expressions import Evaluator
 from .files.headers import respelled

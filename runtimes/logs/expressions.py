@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import cast
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -22,6 +21,7 @@ from ..models.expressions import (
     rewrite,
     text_argument,
 )
+from ..models.moments import read_moment
 from ..models.names import resolve_columns
 from .columns import is_pattern, shown_name, visible
 from .values import times
@@ -29,6 +29,7 @@ from .values.numbers import narrowed
 from .values.times import NAIVE
 
 _SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BEARING_GAPS = ("and", "or", "if", "coalesce", "is null")
 DTYPES: dict[str | None, pl.DataType] = {
     None: pl.Null(),
@@ -143,7 +144,7 @@ class _Compiler:
             case Column():
                 return self._column(node.column, self.types[node.column])
             case Call(call="date"):
-                return self._date(datetime.fromisoformat(text_argument(node)))
+                return self._date(read_moment(text_argument(node), self.evaluator.zone))
             case Call() if node.call in CALENDAR:
                 return _calendar(node.call, replace(self, shown=True).compile(node.args[0]).cast(NAIVE))
             case Call(call="concat"):
@@ -166,9 +167,7 @@ class _Compiler:
     def _date(self, moment: datetime) -> pl.Expr:
         if self.shown:
             return pl.lit(moment.replace(tzinfo=None))
-        return pl.lit(
-            moment.replace(tzinfo=moment.tzinfo or ZoneInfo(self.evaluator.zone or "UTC")).astimezone(UTC)
-        )
+        return pl.lit((moment - _EPOCH) // timedelta(microseconds=1), pl.Int64).cast(times.UTC)
 
     def _text(self, node: Expression) -> pl.Expr:
         text = self.compile(node)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 Scalar = bool | int | float | str | None
 
@@ -81,11 +82,18 @@ class Label:
     """Marks a name that the user makes up, written bare, in backticks or in quotes."""
 
 
+def _rising(cuts: tuple[float, ...]) -> tuple[float, ...]:
+    if any(low >= high for low, high in pairwise(cuts)):
+        raise ValueError("each cut must be larger than the one before it")
+    return cuts
+
+
 ColumnName = Annotated[str, Mention("column")]
 ActivityName = Annotated[str, Mention("activity")]
 NewName = Annotated[str, Label()]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Edges = Annotated[tuple[float, ...], AfterValidator(_rising)]
 Duration = Annotated[timedelta, Field(gt=timedelta(0))]
 
 

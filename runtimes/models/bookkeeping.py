@@ -177,4 +177,4 @@ def _outside_look_backs(expression: Expression) -> Expression:
 
 def _refusal(name: str, reason: str) -> ExportError:
     hint = "put it in the `ignore` of the decisions, or add it to the log as a column that tasks supply"
-    return ExportError(f"an engine cannot compute the derived variable `{name}`: {reason}", hint)
+    return ExportError(f"a running case cannot compute the derived variable `{name}`: {reason}", hint)

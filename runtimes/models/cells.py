@@ -144,3 +144,14 @@ def is_empty(cell: Cell) -> bool:
 
 def narrowed(box: Box, name: str, cell: Cell) -> Box:
     return {**box, name: box[name] & cell if name in box else cell}
+
+
+def type_of(value: Scalar) -> ValueType:
+    return "boolean" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
+
+
+def compared(sign: str, bound: float) -> Ranges:
+    """The values that are `<`, `<=`, `>` or `>=` the bound."""
+    if sign.startswith("<"):
+        return Ranges((Interval(high=bound, has_high=sign == "<="),))
+    return Ranges((Interval(low=bound, has_low=sign == ">="),))

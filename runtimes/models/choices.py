@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from .names import identifier, shortened, unused
+from ..wording import in_series
+from .names import identifier, shortened, unused, unused_id
 from .nets import Net, Transition
 
 START = "start"
@@ -47,7 +48,7 @@ def find_choices(net: Net) -> list[Choice]:
         name = unused(shortened(title, _NAME_LENGTH), [each.name for each in choices])
         choices.append(
             Choice(
-                id=unused(identifier(name), [each.id for each in choices], "{}_{}"),
+                id=unused_id(identifier(name), [each.id for each in choices]),
                 name=name,
                 places=places,
                 branches=_branches(net, rivals),
@@ -106,4 +107,4 @@ def _neighbours(net: Net, places: tuple[str, ...], *, backward: bool) -> tuple[l
 def _joined(names: list[str], word: str, most: int) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]
+    return in_series(names, word)

@@ -2,12 +2,13 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from collections.abc import Mapping
 from decimal import Decimal
 from itertools import takewhile
 
 from .base import Scalar
 from .cells import Box, Cell, Interval, Ranges, ValueType, just
+from .moments import iso_time
 from .processes import OUTSIDE, ProcessModel
 from .tables import Rule, Table
 
@@ -19,11 +20,6 @@ _LISTED = 3
 def plain_number(number: float) -> str:
     """Without an exponent, which not every engine reads."""
     return format(Decimal(repr(number)), "f").removesuffix(".0") if number else "0"
-
-
-def iso_time(seconds: float) -> str:
-    moment = datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
-    return moment.date().isoformat() if seconds % 86400 == 0 else f"{moment.isoformat()}Z"
 
 
 def spelled_name(name: str) -> str:
@@ -130,3 +126,9 @@ def _interval(subject: str, interval: Interval, value_type: ValueType) -> str:
     return " and ".join(
         f"{subject} {operator} {spelled_value(bound, value_type)}" for operator, bound in bounds_of(interval)
     )
+
+
+def spelled_inputs(values: Mapping[str, Scalar], types: Mapping[str, ValueType]) -> str:
+    """As a `test` line would give them."""
+    pairs = (f"{spelled_name(name)}: {spelled_value(value, types[name])}" for name, value in values.items())
+    return f"{{ {', '.join(pairs)} }}" if values else "any input"

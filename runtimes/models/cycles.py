@@ -1,8 +1,7 @@
 """Finds loops that could turn with no task for a person."""
 
-import graphlib
-
 from .choices import Choice
+from .graphs import find_cycle
 from .processes import ProcessModel
 
 
@@ -15,8 +14,5 @@ def idle_cycle(model: ProcessModel) -> list[Choice] | None:
             decision = model.decisions.get(choice.id) if choice else None
             if not choice or (decision and decision.can_automate):
                 onward.setdefault(place, []).extend(transition.outputs)
-    try:
-        graphlib.TopologicalSorter(onward).prepare()
-    except graphlib.CycleError as failure:
-        return [model.choice_at[place] for place in failure.args[1] if place in model.choice_at]
-    return None
+    cycle = find_cycle(onward)
+    return [model.choice_at[place] for place in cycle if place in model.choice_at] if cycle else None

@@ -79,6 +79,10 @@ class Flow:
     waypoints: tuple[Point, ...] = ()
     label: Bounds | None = None
 
+    def reconnect(self, source: str, target: str) -> None:
+        """It then has to be drawn again."""
+        self.source, self.target, self.waypoints, self.label = source, target, (), None
+
 
 @dataclass
 class Diagram:

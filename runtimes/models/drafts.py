@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Self
 
-from .names import identifier, unused
+from .names import identifier, unused_id
 from .nets import Net, Transition
 
 
@@ -88,15 +88,13 @@ class Draft:
         inner = [place for place in dict.fromkeys(met) if self._is_inner(place)]
         names: dict[str, str] = {}
         for place in (*dict.fromkeys(self.initial), *self.final):
-            names.setdefault(
-                place, unused("source" if place in self.initial else "sink", names.values(), "{}_{}")
-            )
+            names.setdefault(place, unused_id("source" if place in self.initial else "sink", names.values()))
         names |= {place: f"p{number}" for number, place in enumerate(inner, 1)}
         transitions: dict[str, Transition] = {}
         silent = count(1)
         for step in ordered:
             base = f"silent_{next(silent)}" if step.label is None else identifier(f"task {step.label}")
-            name = unused(base, transitions, "{}_{}")
+            name = unused_id(base, transitions)
             inputs, outputs = (tuple(names[place] for place in side) for side in (step.inputs, step.outputs))
             transitions[name] = Transition(id=name, label=step.label, inputs=inputs, outputs=outputs)
         return Net(

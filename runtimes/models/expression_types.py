@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..errors import DataError
-from .base import Scalar
+from .cells import type_of
 from .expressions import Call, Column, Constant, Expression, Type
 
 # A signature is the arguments' types, then the result's. "T" is any one type, and "..." repeats the last.
@@ -54,17 +54,11 @@ class TypeMismatchError(DataError):
         self.node = node
 
 
-def type_of_value(value: Scalar) -> Type | None:
-    if value is None:
-        return None
-    return "boolean" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
-
-
 def infer(expression: Expression, columns: Mapping[str, Type | None]) -> Type | None:
     """None stands for a type that only the data can tell."""
     match expression:
         case Constant():
-            return type_of_value(expression.value)
+            return None if expression.value is None else type_of(expression.value)
         case Column():
             return columns.get(expression.column)
         case Call():

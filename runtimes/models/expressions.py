@@ -45,6 +45,8 @@ EventCondition = Annotated[Expression, Scope("event", "boolean")]
 CaseExpression = Annotated[Expression, Scope("case")]
 CaseCondition = Annotated[Expression, Scope("case", "boolean")]
 
+# Each comparison, with its sides swapped.
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 CALENDAR = ("season", "month", "weekday", "hour")
 LOOKING_BACK = ("latest", "first", "count")
 WHOLE_CASE = ("has", "starts_with", "ends_with", "length", "started", "idle")

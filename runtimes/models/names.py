@@ -43,6 +43,10 @@ def unused(name: str, taken: Collection[str], pattern: str = "{} ({})") -> str:
     return candidate
 
 
+def unused_id(name: str, taken: Collection[str]) -> str:
+    return unused(name, taken, "{}_{}")
+
+
 def words_of(name: str) -> list[str]:
     """`CaseID`, `case_id` and `Case Id` all give "case" and "id"."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())

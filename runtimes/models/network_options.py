@@ -1,21 +1,14 @@
 """The options and metrics of `network`."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from .base import Arc, ColumnName, Metrics, NewName, Options, Seed, Variant
+from .base import Arc, ColumnName, Edges, Metrics, NewName, Options, Seed, Variant
 from .expressions import RowCondition
 
 MAX_BINS = 100
-
-
-def _rising(points: tuple[float, ...]) -> tuple[float, ...]:
-    if any(low >= high for low, high in pairwise(points)):
-        raise ValueError("each cut must be larger than the one before it")
-    return points
 
 
 class Quantiles(Variant):
@@ -29,9 +22,7 @@ class Cuts(Variant):
     """Bins with the given edges. A value on an edge falls in the lower bin."""
 
     kind: Literal["cuts"] = "cuts"
-    points: Annotated[tuple[float, ...], AfterValidator(_rising)] = Field(
-        min_length=1, max_length=MAX_BINS - 1, description="The edges, rising."
-    )
+    points: Edges = Field(min_length=1, max_length=MAX_BINS - 1, description="The edges, rising.")
 
 
 class Probability(Variant):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from .base import Scalar
 from .evaluation import evaluate
-from .expressions import Call, Column, Expression, calls_any, columns_of
-from .network_knowledge import Conflict, outsiders
+from .expressions import MIRRORED, Call, Column, Expression, calls_any, columns_of
+from .findings import Finding
+from .network_knowledge import outsiders
 from .network_options import NetworkMetrics, NetworkOptions, Probability, QueryOptions
 
 CONNECTIVES = ("and", "or", "not")
-_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,10 @@ def as_test(condition: Expression) -> StateTest | None:
     match condition:
         case Column():
             return StateTest(condition.column, "in", (True,))
-        case Call(args=(Column() as column, *others)) if condition.call in ("in", *_MIRRORED):
+        case Call(args=(Column() as column, *others)) if condition.call in ("in", *MIRRORED):
             operator = condition.call
-        case Call(args=(other, Column() as column)) if condition.call in _MIRRORED:
-            operator, others = _MIRRORED[condition.call], [other]
+        case Call(args=(other, Column() as column)) if condition.call in MIRRORED:
+            operator, others = MIRRORED[condition.call], [other]
         case _:
             return None
     if any(columns_of(other) or calls_any(other, ("date", "seconds")) for other in others):
@@ -49,11 +49,13 @@ def operands(condition: Expression, connectives: tuple[str, ...]) -> Iterator[Ex
         yield condition
 
 
-def query_conflicts(options: QueryOptions) -> Iterator[Conflict]:
+def query_conflicts(options: QueryOptions) -> Iterator[Finding]:
     for name, query in options.queries.items():
         place = f"queries.{name}"
         if name in NetworkMetrics.model_fields:
-            yield Conflict(place, f"`{name}` is already a metric of a network", "give the query another name")
+            yield Finding(
+                "value", f"`{name}` is already a metric of a network", place, "give the query another name"
+            )
         yield from malformed(query, place)
         if isinstance(options, NetworkOptions):
             conditions = _conditions(query, place).items()
@@ -62,14 +64,16 @@ def query_conflicts(options: QueryOptions) -> Iterator[Conflict]:
             )
 
 
-def malformed(query: Probability, place: str) -> Iterator[Conflict]:
+def malformed(query: Probability, place: str) -> Iterator[Finding]:
     for at, condition in _conditions(query, place).items():
         if not all(map(as_test, operands(condition, CONNECTIVES))):
             hint = 'write tests such as `size == "large"`, joined by `and`, `or` and `not`'
-            yield Conflict(at, "a query can only test one variable at a time against constants", hint)
+            yield Finding("value", "a query can only test one variable at a time against constants", at, hint)
     for at, condition in enumerate(query.do):
         if any(len(columns_of(part)) > 1 for part in operands(condition, ("and",))):
-            yield Conflict(f"{place}.do.{at}", "`do` sets each variable to one state", "join them with `and`")
+            yield Finding(
+                "value", "`do` sets each variable to one state", f"{place}.do.{at}", "join them with `and`"
+            )
 
 
 def _conditions(query: Probability, place: str) -> dict[str, Expression]:

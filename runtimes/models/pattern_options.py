@@ -1,18 +1,11 @@
 """The options and metrics of `patterns`."""
 
-from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from .base import ColumnName, Metrics, Options, Reference, Variant
+from .base import ColumnName, Edges, Metrics, Options, Reference, Variant
 from .expressions import CaseCondition, RowCondition
-
-
-def _rising(cuts: tuple[float, ...]) -> tuple[float, ...]:
-    if any(low >= high for low, high in pairwise(cuts)):
-        raise ValueError("each cut must be larger than the one before it")
-    return cuts
 
 
 def _count_or_share(support: int | float) -> int | float:
@@ -43,9 +36,9 @@ class IntervalField(Variant):
     """A number. Two numbers agree on the range of bins from one to the other."""
 
     kind: Literal["interval"] = "interval"
-    cuts: (
-        Annotated[tuple[float, ...], Field(min_length=1, max_length=100), AfterValidator(_rising)] | None
-    ) = Field(default=None, description="The value at which each new bin starts. By default, the quartiles.")
+    cuts: Annotated[Edges, Field(min_length=1, max_length=100)] | None = Field(
+        default=None, description="The value at which each new bin starts. By default, the quartiles."
+    )
 
 
 class TaxonomyField(Variant):

@@ -9,7 +9,7 @@ from .choices import Choice, find_choices
 from .diagrams import Diagram
 from .expressions import Expression
 from .nets import Net
-from .tables import ROUTING_OUTPUTS, Table
+from .tables import ROUTING_OUTPUTS, Rule, Table
 
 # The node of a case whose trace has left the tree of frequent prefixes. The empty prefix is node 0.
 OUTSIDE = -1
@@ -110,3 +110,8 @@ class ProcessModel(Frozen):
             node, activity = self.prefixes[node]
             activities.append(activity)
         return activities[::-1]
+
+
+def permitted(choice: Choice, rule: Rule | None) -> list[str]:
+    """The branches that do not break the rule."""
+    return [branch for branch in choice.branches if not rule or rule.allows(branch)]

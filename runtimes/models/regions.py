@@ -1,6 +1,6 @@
 """Cuts a table's inputs into boxes that do not overlap, which turns most tables into plain unique ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..errors import LimitError
@@ -17,6 +17,11 @@ def meet(box: Box, other: Box) -> Box | None:
         if is_empty(box[name]):
             return None
     return box
+
+
+def meets(boxes: Iterable[Box], others: Sequence[Box]) -> Iterator[Box]:
+    """The inputs that lie in one of the boxes and in one of the others."""
+    return (both for box in boxes for other in others if (both := meet(box, other)) is not None)
 
 
 def outside(box: Box, others: Iterable[Box]) -> list[Box]:
@@ -127,7 +132,7 @@ def _inlined(box: Box, feeds: dict[str, tuple[str, str]], sources: dict[str, Tab
             fitting = joined(
                 [row.when for row in sources[source].rules if box[name].accepts(row.then[output])]
             )
-            boxes = _within_limit([both for a in boxes for b in fitting if (both := meet(a, b)) is not None])
+            boxes = _within_limit(list(meets(boxes, fitting)))
     return boxes
 
 

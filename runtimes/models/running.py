@@ -8,6 +8,7 @@ from .bookkeeping import Bookkeeping, Update
 from .choices import Choice
 from .evaluation import evaluate
 from .nets import Transition
+from .processes import permitted
 from .tables import Rule
 
 
@@ -26,6 +27,7 @@ class RunningCase:
 
     books: Bookkeeping
     values: dict[str, Scalar] = field(init=False)
+    tokens: list[str] = field(init=False)
     # What waits for a person: activities to complete, and choices to make.
     tasks: list[Transition] = field(default_factory=list[Transition])
     questions: list[Choice] = field(default_factory=list[Choice])
@@ -33,9 +35,9 @@ class RunningCase:
 
     def start(self, values: Mapping[str, Scalar]) -> None:
         self.values = {name: variable.initial for name, variable in self.books.variables.items()}
-        self._tokens = list(self.books.model.net.initial)
+        self.tokens = list(self.books.model.net.initial)
         self._update(values, self.books.at_start)
-        self._advance()
+        self.advance()
 
     @property
     def is_over(self) -> bool:
@@ -44,39 +46,40 @@ class RunningCase:
     def complete(self, task: Transition, values: Mapping[str, Scalar]) -> None:
         self.tasks.remove(task)
         self._update(values, self.books.after[task.label or ""])
-        self._tokens += task.outputs
-        self._advance()
+        self.tokens += task.outputs
+        self.advance()
 
     def allowed(self, choice: Choice) -> list[str]:
         """The branches that a person may take at a choice that is waiting."""
         last = next((each for each in reversed(self.evaluations) if each.choice is choice), None)
-        return [branch for branch in choice.branches if not last or branch not in last.rule.barred]
+        return permitted(choice, last and last.rule)
 
     def choose(self, choice: Choice, branch: str) -> None:
         self.questions.remove(choice)
-        self._begin(self.books.model.net.by_id[choice.branches[branch]])
-        self._advance()
+        self.begin(self.books.model.net.by_id[choice.branches[branch]])
+        self.advance()
 
     def _update(self, supplied: Mapping[str, Scalar], updates: list[Update]) -> None:
         self.values |= supplied
         self.values |= {name: evaluate(value, self.values) for name, value in updates}
 
-    def _begin(self, transition: Transition) -> None:
+    def begin(self, transition: Transition) -> None:
         if transition.label is None:
-            self._tokens += transition.outputs
+            self.tokens += transition.outputs
         else:
             self.tasks.append(transition)
 
-    def _advance(self) -> None:
+    def advance(self) -> None:
+        """Moves the tokens on, until each waits for a person."""
         model = self.books.model
-        while enabled := model.net.enabled(tuple(self._tokens)):
+        while enabled := model.net.enabled(tuple(self.tokens)):
             transition = enabled[0]
             for place in transition.inputs:
-                self._tokens.remove(place)
+                self.tokens.remove(place)
             if choice := model.choice_at.get(transition.inputs[0]):
                 self._decide(choice)
             else:
-                self._begin(transition)
+                self.begin(transition)
 
     def _decide(self, choice: Choice) -> None:
         model = self.books.model
@@ -86,6 +89,6 @@ class RunningCase:
                 Evaluation(choice, {name: self.values[name] for name in decision.table.inputs}, rule)
             )
             if rule.then["automated"]:
-                self._begin(model.net.by_id[choice.branches[str(rule.then["next"])]])
+                self.begin(model.net.by_id[choice.branches[str(rule.then["next"])]])
                 return
         self.questions.append(choice)

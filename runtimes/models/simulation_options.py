@@ -1,16 +1,18 @@
 """The options of a simulated `log`."""
 
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ..errors import suggest
+from ..wording import suggest
 from .base import NewName, Options, Seed, Share, Variant
-from .cells import ValueType
+from .cells import ValueType, type_of
 from .conditions import spelled_value
+from .findings import Finding
 from .log_options import Fold, Last, Latest, Random
+from .moments import read_moment
 from .processes import ProcessModel, Variable
 
 MAX_CASES = 1_000_000
@@ -26,13 +28,12 @@ class Date(Variant):
 
     @property
     def seconds(self) -> int:
-        moment = datetime.fromisoformat(self.text)
-        return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+        return round(read_moment(self.text).timestamp())
 
     @model_validator(mode="after")
     def _is_date(self) -> Self:
         try:
-            datetime.fromisoformat(self.text)
+            read_moment(self.text)
         except ValueError:
             raise ValueError(f'"{self.text}" is not a date; write one like "2024-01-31"') from None
         return self
@@ -138,8 +139,6 @@ class SimulationOptions(Options):
     )
 
 
-# The option's path, what is wrong with it, and a hint.
-Misfit = tuple[str, str, str | None]
 _EXAMPLES: dict[ValueType, str] = {
     "number": "uniform(1, 100)",
     "boolean": "chance(30%)",
@@ -152,25 +151,27 @@ def drawn_variables(variables: Mapping[str, Variable]) -> dict[str, Variable]:
     return {name: each for name, each in variables.items() if each.source == "attribute"}
 
 
-def misfits(options: SimulationOptions, model: ProcessModel, *, is_written: bool) -> Iterator[Misfit]:
+def misfits(options: SimulationOptions, model: ProcessModel, *, is_written: bool) -> Iterator[Finding]:
     """Holds the options against the process. Only a written process lists all values that it can have."""
     variables = drawn_variables(model.variables)
     for name, draw in options.draw.items():
         path, variable = f"draw.{name}", variables.get(name)
         if variable is None:
-            yield path, f"the process has no variable `{name}` to draw", suggest(name, variables)
+            yield Finding(
+                "value", f"the process has no variable `{name}` to draw", path, suggest(name, variables)
+            )
         elif _types_of(draw) - {variable.type}:
             message = f"`{name}` is of type `{variable.type}`, and this draws values of another"
-            yield path, message, f"write something like `{_EXAMPLES[variable.type]}`"
+            yield Finding("value", message, path, f"write something like `{_EXAMPLES[variable.type]}`")
         elif is_written and variable.type == "text" and variable.values and isinstance(draw, OneOf):
             for place, value in enumerate(draw.values):
                 if isinstance(value, str) and value not in variable.values:
                     message = f"{spelled_value(value)} is not one of the values of `{name}`"
-                    yield f"{path}.values.{place}", message, suggest(value, variable.values)
+                    yield Finding("value", message, f"{path}.values.{place}", suggest(value, variable.values))
     for name in options.durations:
         if name not in model.net.activities:
             message = f"the process has no activity `{name}`"
-            yield f"durations.{name}", message, suggest(name, model.net.activities)
+            yield Finding("value", message, f"durations.{name}", suggest(name, model.net.activities))
 
 
 def _types_of(draw: Draw) -> set[ValueType]:
@@ -186,6 +187,4 @@ def _types_of(draw: Draw) -> set[ValueType]:
 
 
 def _type_of(value: Value) -> ValueType:
-    if isinstance(value, bool):
-        return "boolean"
-    return "date" if isinstance(value, Date) else "text" if isinstance(value, str) else "number"
+    return "date" if isinstance(value, Date) else type_of(value)

@@ -1,15 +1,15 @@
 """Checks that every case can always finish cleanly, and that every step can occur."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
-from ..errors import LimitError, listing
+from ..errors import LimitError
+from ..wording import listing
 from .drafts import Draft
+from .graphs import reachable
 from .nets import Marking, Net, Transition, covers
 
 MAX_STATES = 100_000
-State = TypeVar("State")
 FlawKind = Literal["deadlock", "livelock", "left_over", "unbounded", "dead", "loose"]
 _WORDS: dict[FlawKind, str] = {
     "deadlock": "a case can get stuck",
@@ -52,17 +52,6 @@ def find_flaw(net: Net) -> Flaw | None:
         return Flaw(flaw.kind)
 
 
-def leading_to(ends: Iterable[State], sources: Mapping[State, list[State]]) -> set[State]:
-    """The ends, and all states from which one can be reached. `sources` has each state's predecessors."""
-    waiting = list(ends)
-    found = set(waiting)
-    for state in waiting:
-        fresh = set(sources[state]) - found
-        found |= fresh
-        waiting += fresh
-    return found
-
-
 def _explore(net: Net) -> Flaw | None:
     reached: dict[Marking, tuple[Marking, Transition] | None] = {net.initial: None}
     sources: dict[Marking, list[Marking]] = {net.initial: []}
@@ -102,7 +91,7 @@ def _explore(net: Net) -> Flaw | None:
                 f"the net has more than the {MAX_STATES:,} states that are explored for soundness"
             )
 
-    can_finish = leading_to([net.final] if net.final in reached else [], sources)
+    can_finish = set(reachable([net.final] if net.final in reached else [], sources.__getitem__))
     if trapped := [marking for marking in queue if marking not in can_finish]:
         return flaw("livelock", trapped[0])
     return Flaw("dead", (next(iter(unfired.values())),)) if unfired else None

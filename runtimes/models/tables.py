@@ -24,6 +24,7 @@ HitPolicy = Literal[
 # Under these policies one rule wins, and under the next every hit is listed. The rest add the hits up.
 ONE_RULE: tuple[HitPolicy, ...] = ("unique", "first", "any", "priority", "min", "max")
 LISTING: tuple[HitPolicy, ...] = ("rule_order", "output_order", "collect")
+AGGREGATES: tuple[HitPolicy, ...] = ("sum", "min", "max", "count")
 
 Outputs = dict[str, Scalar]
 
@@ -40,6 +41,10 @@ class Rule(Frozen):
 
     def accepts(self, values: Mapping[str, Scalar]) -> bool:
         return all(cell.accepts(values.get(name)) for name, cell in self.when.items())
+
+    def allows(self, branch: str) -> bool:
+        """At a choice: whether the rule takes the branch, or lets a person take it."""
+        return self.then["next"] == branch if self.then["automated"] else branch not in self.barred
 
 
 class Table(Frozen):
@@ -96,10 +101,14 @@ class Table(Frozen):
     def number_of(self, row: int) -> int:
         return self.rules[row].number or row + 1
 
+    @property
+    def numbers(self) -> set[int]:
+        """Those of the rules as they were written."""
+        return set(map(self.number_of, range(len(self.rules))))
+
 
 def _total(values: list[Scalar]) -> float:
     """In decimals, as DMN adds: 0.1 and 0.2 make 0.3."""
-
     return float(sum(Decimal(repr(value or 0)) for value in values))
 
 

@@ -1,12 +1,12 @@
 """The options of `taxonomy`, and what makes a set of groups a tree."""
 
-import graphlib
 from collections.abc import Iterable, Iterator
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from .base import ColumnName, Metrics, NewName, Options
+from .graphs import find_cycle
 from .log_options import FileOptions
 
 MAX_DEPTH = 100
@@ -47,10 +47,7 @@ def flaws_of(links: Iterable[tuple[str, str]]) -> Iterator[Flaw]:
     parents: dict[str, list[str]] = {}
     for child, parent in dict.fromkeys(links):
         parents.setdefault(child, []).append(parent)
-    try:
-        graphlib.TopologicalSorter(parents).prepare()
-    except graphlib.CycleError as failure:
-        cycle: list[str] = failure.args[1][::-1]
+    if cycle := find_cycle(parents)[::-1]:
         path = " is in ".join(f"`{name}`" for name in cycle)
         yield Flaw(cycle[0], cycle[1], f"the taxonomy has a cycle: {path}", is_cycle=True)
     for child, (first, *others) in parents.items():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import DataError, LimitError, ModelError, counted, listing
+from ..errors import DataError, LimitError, ModelError
 from ..logs import Cases
 from ..models.base import Auto
 from ..models.nets import Net
@@ -20,6 +20,7 @@ from ..models.soundness import find_flaw
 from ..models.trees import net_of
 from ..results import Result
 from ..storage import store
+from ..wording import counted, listing
 from .alpha_plus import alpha_plus_net
 from .auto import best_net
 from .classic_miners import mine_with_pm4py

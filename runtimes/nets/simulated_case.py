@@ -4,13 +4,14 @@ import random
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..errors import ModelError, listing
+from ..errors import ModelError
 from ..models.choices import Choice
 from ..models.conditions import condition_of
 from ..models.nets import Marking, Transition
-from ..models.permissions import permitted
+from ..models.processes import permitted
 from ..models.running import RunningCase
 from ..models.tables import Rule
+from ..wording import listing
 
 MAX_STEPS = 10_000
 
@@ -38,10 +39,10 @@ class SimulatedCase(RunningCase):
     # The choices made in the second half of a very long case, each with the rule that bound it, if one did.
     _circling: dict[str, Rule | None] = field(default_factory=dict[str, Rule | None])
 
-    def _advance(self) -> None:
+    def advance(self) -> None:
         model = self.books.model
-        while self.tasks or tuple(sorted(self._tokens)) != model.net.final:
-            marking = tuple(self._tokens)
+        while self.tasks or tuple(sorted(self.tokens)) != model.net.final:
+            marking = tuple(self.tokens)
             if marking not in self.enabled:
                 self.enabled[marking] = model.net.enabled(marking)
             if not (enabled := self.enabled[marking]):
@@ -52,8 +53,8 @@ class SimulatedCase(RunningCase):
                     transition = model.net.by_id[choice.branches[self._branch(choice, enabled)]]
                     break
             for place in transition.inputs:
-                self._tokens.remove(place)
-            self._begin(transition)
+                self.tokens.remove(place)
+            self.begin(transition)
             self._steps += 1
             if self._steps > MAX_STEPS:
                 raise self._endless()

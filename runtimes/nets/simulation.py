@@ -10,21 +10,22 @@ from typing import Any
 
 import polars as pl
 
-from ..errors import ExportError, LimitError, ModelError, counted, listing
+from ..errors import ExportError, LimitError, ModelError
 from ..logs import Log, read_log
 from ..logs.columns import CORE
 from ..logs.reports import write_report
 from ..models.base import Scalar
 from ..models.bookkeeping import Bookkeeping
 from ..models.cells import ValueType
+from ..models.findings import refuse
 from ..models.log_options import AllFinished, LogOptions
 from ..models.nets import Marking, Transition
-from ..models.permissions import permitted
-from ..models.processes import ProcessModel
+from ..models.processes import ProcessModel, permitted
 from ..models.simulation_options import SimulationOptions, drawn_variables, misfits
 from ..models.soundness import find_flaw
 from ..progress import report
 from ..results import Result
+from ..wording import counted, listing
 from .discovery import process_of
 from .draws import FIRST_SECOND, drawers_of
 from .simulated_case import SimulatedCase
@@ -56,8 +57,7 @@ class SimulatedLog(Log):
 def simulate_log(process: Result, options: SimulationOptions | None = None) -> SimulatedLog:
     """`process` is the result of a `process` or `decisions` block."""
     options, model = options or SimulationOptions(), process_of(process)
-    for path, message, hint in misfits(options, model, is_written=False):
-        raise ModelError(message, hint, option=path)
+    refuse(misfits(options, model, is_written=False))
     simulation = _Simulation(model, options)
     simulation.run()
     columns = {name: _column(values, simulation.types[name]) for name, values in simulation.columns.items()}
@@ -111,7 +111,7 @@ def _books_of(model: ProcessModel) -> Bookkeeping:
     try:
         return Bookkeeping(model)
     except ExportError as failure:
-        raise ModelError(failure.message.replace("an engine", "a simulation"), failure.hint) from None
+        raise ModelError(failure.message, failure.hint) from None
 
 
 class _Simulation:

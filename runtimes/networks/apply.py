@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, counted, listing
+from ..errors import DataError
 from ..logs import Dataset, reread_dataset
 from ..logs.files.sources import Source
 from ..logs.values.numbers import narrowed
@@ -11,6 +11,7 @@ from ..models.log_options import DatasetOptions, DatasetReading
 from ..models.names import match_name
 from ..models.networks import Variable
 from ..notes import remark
+from ..wording import counted, listing
 from .arrays import GAP, Codes
 from .gaps import GapInference, distinct_rows
 from .network import BayesianNetwork

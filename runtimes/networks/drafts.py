@@ -1,14 +1,15 @@
 """A network as a file states it, and the checks that make it a Bayesian network."""
 
-import graphlib
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from ..errors import DataError, LimitError, suggest
+from ..errors import DataError, LimitError
 from ..logs.columns import is_pattern
+from ..models.graphs import find_cycle
 from ..models.networks import Variable
+from ..wording import suggest
 from .arrays import Floats
 from .elimination import MAX_TABLE, cells
 from .network import BayesianNetwork
@@ -70,10 +71,8 @@ class Draft:
         if not self.states:
             raise self.error("it declares no variable")
         tables = tuple(map(self._checked_table, self.states))
-        try:
-            graphlib.TopologicalSorter(self.parents).prepare()
-        except graphlib.CycleError as failure:
-            raise self.error(f"the arcs form a cycle: {' -> '.join(failure.args[1])}") from None
+        if cycle := find_cycle(self.parents):
+            raise self.error(f"the arcs form a cycle: {' -> '.join(cycle)}")
         variables = tuple(map(self._variable, self.states))
         if len({variable.name for variable in variables}) < len(variables):
             variables = tuple(

@@ -7,6 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from ..errors import DataError, LimitError
+from ..models.findings import refuse
 from ..models.network_options import QueryMetrics, QueryOptions
 from ..models.network_queries import query_conflicts
 from .bif import read_bif
@@ -19,8 +20,7 @@ MAX_BYTES = 100_000_000
 
 def import_network(path: str | Path, options: QueryOptions | None = None) -> Network:
     options = options or QueryOptions()
-    for found in query_conflicts(options):
-        raise DataError(found.message, found.hint, option=found.place)
+    refuse(query_conflicts(options))
     network = read_network(path)
     arcs = tuple(JudgedArc(tail, head, None, directed=True) for tail, head in network.arcs)
     notes: list[str] = []

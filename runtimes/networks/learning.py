@@ -5,14 +5,16 @@ from itertools import chain
 
 import numpy as np
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..logs import Dataset
 from ..models.expressions import columns_of
+from ..models.findings import refuse
 from ..models.log_options import DatasetReading
 from ..models.names import match_name, resolve_columns
 from ..models.network_knowledge import knowledge_conflicts
 from ..models.network_options import NetworkMetrics, NetworkOptions
 from ..models.network_queries import query_conflicts
+from ..wording import counted
 from .arrays import GAP
 from .graphs import parents_of, settled
 from .network import BayesianNetwork
@@ -83,8 +85,7 @@ def _resolved(options: NetworkOptions, columns: list[str]) -> NetworkOptions:
     options = options.respelled(
         dict(zip(written, resolve_columns(written, columns), strict=True)).__getitem__
     )
-    for found in chain(knowledge_conflicts(options), query_conflicts(options)):
-        raise DataError(found.message, found.hint, option=found.place)
+    refuse(chain(knowledge_conflicts(options), query_conflicts(options)))
     return options
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..errors import DataError, ModelError, UserError
 from ..models.expressions import Call, Expression, columns_of
+from ..models.findings import refuse
+from ..models.graphs import reachable
 from ..models.names import resolve_columns
 from ..models.network_options import Probability
 from ..models.network_queries import as_test, malformed, operands
@@ -19,8 +21,7 @@ from .states import passing_states
 
 def answer(network: BayesianNetwork, query: Probability, place: str = "query") -> float:
     """`place` is the path of the query's option, for errors."""
-    for found in malformed(query, place):
-        raise DataError(found.message, found.hint, option=found.place)
+    refuse(malformed(query, place))
     event = _indicators(network, [query.event], f"{place}.event")
     given = _indicators(network, query.given, f"{place}.given")
     tables = dict(enumerate(network.factors)) | _interventions(network, query.do, f"{place}.do")
@@ -38,12 +39,8 @@ def answer(network: BayesianNetwork, query: Probability, place: str = "query") -
 
 def _log_probability(indicators: list[Factor], tables: dict[int, Factor], sizes: Sequence[int]) -> float:
     """Only the ancestors of what is asked about matter."""
-    needed: set[int] = set()
-    waiting = [variable for factor in indicators for variable in factor.scope]
-    while waiting:
-        if (variable := waiting.pop()) not in needed:
-            needed.add(variable)
-            waiting += tables[variable].scope
+    asked = (variable for factor in indicators for variable in factor.scope)
+    needed = reachable(asked, lambda variable: tables[variable].scope)
     factors = [*(tables[variable] for variable in sorted(needed)), *indicators]
     # A variable whose state is known links nothing.
     known = {each.scope[0]: int(each.logs.argmax()) for each in indicators if _is_one_state(each)}

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from ..errors import listing
 from ..logs.reports import write_report
 from ..models.expressions import columns_of
 from ..models.names import resolve_columns, unused
 from ..models.network_options import QueryOptions
 from ..results import Result
 from ..storage import store
+from ..wording import listing
 from .network import BayesianNetwork
 from .queries import answer
 from .typical import typical_cases

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 
-from ..errors import DataError, suggest
+from ..errors import DataError
 from ..models.base import Scalar
 from ..models.evaluation import OPERATORS
 from ..models.names import match_name
 from ..models.network_queries import StateTest
 from ..models.networks import Variable
+from ..wording import suggest
 from .bins import number_label
 
 _WORDS = {True: ("true", "yes"), False: ("false", "no")}

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, LimitError, counted, listing
+from ..errors import DataError, LimitError
 from ..logs import Dataset
 from ..logs.vetting.identifiers import is_identifier
 from ..models.network_options import Cuts, NetworkOptions
 from ..models.networks import Variable
+from ..wording import counted, listing
 from .arrays import GAP, Codes
 from .bins import bin_labels, number_label, quantile_cuts
 

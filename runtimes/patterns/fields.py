@@ -16,10 +16,11 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from ..errors import DataError, listing, suggest
+from ..errors import DataError
 from ..logs.values.text import as_text
 from ..models.base import Frozen
 from ..models.pattern_options import CategoryField, IntervalField, SetField, TaxonomyField
+from ..wording import listing, suggest
 from .taxonomy import Parents, Taxonomy, lineage
 
 # Each chain runs from a general trait to ever more specific ones.

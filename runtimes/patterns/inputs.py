@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ..errors import DataError, listing
+from ..errors import DataError
 from ..logs import Dataset, Log
 from ..logs.states import known_from
 from ..logs.vetting.identifiers import is_identifier
@@ -19,6 +19,7 @@ from ..models.pattern_options import (
     PatternOptions,
     RowPatternOptions,
 )
+from ..wording import listing
 from .fields import FIELD_KINDS, Interval, Taxonomies, quartile_cuts
 from .sets import Ints
 from .traces import Encoded, Events, Projection, encode

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..errors import counted
 from ..logs import Cases, Dataset
 from ..logs.reports import write_report
 from ..models.log_options import DatasetReading, LogReading
 from ..models.pattern_options import PatternMetrics, PatternOptions, RowPatternOptions
 from ..results import Result
 from ..storage import store
+from ..wording import counted
 from .apply import PatternModel, packed
 from .concepts import Concepts
 from .fields import Taxonomies

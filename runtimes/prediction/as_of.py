@@ -1,26 +1,25 @@
 """A log as it stood at a given time."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
 import numpy as np
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..logs import Log
+from ..models.moments import read_moment
 from ..notes import remark
+from ..wording import counted
 from .arrays import DAY, Doubles
 
 
-def read_moment(moment: str | datetime, zone: str | None) -> datetime:
+def moment_of(as_of: str | datetime, zone: str | None) -> datetime:
     """A time without an offset is in the log's zone, as its own times are."""
-    if isinstance(moment, str):
-        try:
-            moment = datetime.fromisoformat(moment.strip())
-        except ValueError:
-            hint = "write it as 2024-05-31, 2024-05-31T14:30 or 2024-05-31T14:30+02:00"
-            raise DataError(f"`{moment}` is not a time", hint) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone) if zone else UTC)
+    try:
+        return read_moment(as_of.strip() if isinstance(as_of, str) else as_of.isoformat(), zone)
+    except ValueError:
+        hint = "write it as 2024-05-31, 2024-05-31T14:30 or 2024-05-31T14:30+02:00"
+        raise DataError(f"`{as_of}` is not a time", hint) from None
 
 
 def log_as_of(log: Log, moment: datetime) -> tuple[Log, Doubles]:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
-from ..errors import DataError, counted
+from ..errors import DataError
 from ..extras import require_extra
 from ..logs import Log
 from ..logs.reports import write_report
@@ -22,6 +22,7 @@ from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities
 from ..models.predictor_options import Boosted, Lstm, NGram, PredictorOptions, PrefixTreeGuide
 from ..results import Lint, Result
+from ..wording import counted
 from .arrays import Arrays
 from .blend import GUIDE_TOP, Blend, Weights, learn_blend, learn_boosted, single
 from .features import features_of

@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from ..array_files import read_arrays, write_arrays
-from ..errors import counted, listing
 from ..logs import reread_log
 from ..logs.files.sources import Source
 from ..models.base import Frozen
 from ..notes import remark
 from ..storage import store
+from ..wording import counted, listing
 from .arrays import Arrays, Doubles, Indices
-from .as_of import log_as_of, read_moment
+from .as_of import log_as_of, moment_of
 from .features import Features, features_of
 from .forecasts import Forecast, Forecaster, Settings
 
@@ -53,7 +53,7 @@ class PredictorModel(Forecaster):
     def _running_cases(self, data: Source, as_of: str | datetime | None) -> tuple[Features, Indices, Doubles]:
         """With each case's last row, and its idle days."""
         reading, vocabulary = self.settings.reading, self.settings.vocabulary
-        moment = None if as_of is None else read_moment(as_of, reading.options.zone)
+        moment = None if as_of is None else moment_of(as_of, reading.options.zone)
         log = reread_log(data, reading, needed=[each.name for each in vocabulary.attributes])
         log, idle = log_as_of(log, moment) if moment else (log, np.zeros(log.cases.height))
         features, rows = features_of(log, vocabulary), log.offsets[1:] - 1

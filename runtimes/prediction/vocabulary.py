@@ -4,13 +4,14 @@ from typing import Literal
 
 import polars as pl
 
-from ..errors import DataError, LimitError, listing
+from ..errors import DataError, LimitError
 from ..logs import Log
 from ..logs.vetting.identifiers import unlearnable
 from ..models.base import Frozen
 from ..models.log_options import End
 from ..models.names import resolve_columns
 from ..models.predictor_options import PredictorOptions
+from ..wording import listing
 
 MAX_ACTIVITIES = 2_000
 _MAX_VALUES = 250

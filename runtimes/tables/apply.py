@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..errors import DataError, listing
+from ..errors import DataError
 from ..logs.files.raw import Raw
 from ..logs.files.sources import Source, read_raw
 from ..logs.reading.parts import Whole
@@ -13,6 +13,7 @@ from ..models.log_options import ColumnType, DatasetOptions
 from ..models.names import match_name, unused
 from ..models.tables import TableChain
 from ..notes import remark
+from ..wording import listing
 from .matching import DTYPES
 from .outcomes import outputs_of
 

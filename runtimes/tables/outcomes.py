@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import counted
 from ..logs.values.numbers import narrowed
 from ..models.base import Scalar
 from ..models.cells import ValueType
-from ..models.conditions import iso_time
+from ..models.moments import iso_time
 from ..models.tables import LISTING, Outputs, Table
 from ..notes import remark
+from ..wording import counted
 from .matching import DTYPES, Hits, hits_of, packed, unpacked
 
 Ranks = NDArray[np.int64]

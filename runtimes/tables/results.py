@@ -32,8 +32,7 @@ class Tables(Result):
 
 
 def tables_result(chain: TableChain, notes: Iterable[str] = ()) -> Tables:
-    rules = {chain.table.number_of(row) for row in range(len(chain.table.rules))}
-    metrics = TableMetrics(rules=len(rules), inputs=len(chain.inputs))
+    metrics = TableMetrics(rules=len(chain.table.numbers), inputs=len(chain.inputs))
     return Tables(metrics=metrics, notes=tuple(notes), model=chain)
 
 

@@ -3,13 +3,14 @@
 import copy
 import zlib
 
-from ....runtimes.errors import ExportError, listing
+from ....runtimes.errors import ExportError
 from ....runtimes.models.choices import Choice
 from ....runtimes.models.diagrams import Diagram, Flow, Node, NodeKind
-from ....runtimes.models.names import shortened, unused
+from ....runtimes.models.names import shortened, unused_id
 from ....runtimes.models.nets import Net, Transition
 from ....runtimes.models.processes import ProcessModel
 from ....runtimes.models.soundness import Flaw, find_flaw
+from ....runtimes.wording import listing
 
 _HINT = (
     "`miner: auto` or `miner: inductive` gives a model that it can; `pnml`, `prom` and `dmn` take this one"
@@ -62,7 +63,7 @@ def connect(diagram: Diagram, source: str, target: str, *, name: str = "", branc
     """A flow's id comes from its ends, so that it survives a rebuild."""
     key = zlib.crc32(f"{source} {target} {branch}".encode())
     twins = [flow.id for flow in diagram.flows if flow.source == source]
-    diagram.flows.append(Flow(unused(f"flow_{key:08x}", twins, "{}_{}"), source, target, name, branch))
+    diagram.flows.append(Flow(unused_id(f"flow_{key:08x}", twins), source, target, name, branch))
     return diagram.flows[-1]
 
 
@@ -71,10 +72,10 @@ def spell_out_forks(diagram: Diagram) -> None:
     for key, flows in diagram.flows_by("source").items():
         node = diagram.nodes[key]
         if len(flows) > 1 and node.kind not in ("exclusive", "parallel"):
-            fork = Node(unused(f"fork_{key}", diagram.nodes, "{}_{}"), "parallel", "", node.parent, key)
+            fork = Node(unused_id(f"fork_{key}", diagram.nodes), "parallel", "", node.parent, key)
             diagram.add(fork)
             for flow in flows:
-                flow.source, flow.waypoints, flow.label = fork.id, (), None
+                flow.reconnect(fork.id, flow.target)
             connect(diagram, key, fork.id)
 
 

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from ....runtimes.errors import ExportError, listing
+from ....runtimes.errors import ExportError
 from ....runtimes.models.bookkeeping import Bookkeeping, Update
 from ....runtimes.models.choices import Choice
 from ....runtimes.models.cycles import idle_cycle
 from ....runtimes.models.diagrams import Diagram, Node, NodeKind
 from ....runtimes.models.expressions import Column, Constant, call
-from ....runtimes.models.names import identifier, unused
+from ....runtimes.models.names import identifier, unused_id
 from ....runtimes.models.processes import Decision, ProcessModel, Variable
 from ....runtimes.models.regions import flattened
 from ....runtimes.models.tables import ROUTING_OUTPUTS, Table, TableChain
+from ....runtimes.wording import listing
 from ..drawing.lowering import connect, flow_graph
 from ..safe_names import safe_names
 from .null_safety import null_safe
@@ -97,7 +98,7 @@ def _of_table(name: str, table: Table) -> Deployment:
     variables = {key: Variable(type=found, at_start=True) for key, found in table.inputs.items()}
     names = safe_names(variables)
     outputs = safe_names(table.outputs, names.values())
-    key = unused(safe_names([name])[name], [*names.values(), *outputs.values()], "{}_{}")
+    key = unused_id(safe_names([name])[name], [*names.values(), *outputs.values()])
     calls = {"rule_task": Call(key, table, outputs, outputs, is_routing=False)}
     return Deployment(name, None, diagram, variables, names, calls)
 
@@ -131,7 +132,7 @@ def _require_runnable(model: ProcessModel) -> None:
 def _add_choice(deployment: Deployment, choice: Choice, decision: Decision | None, gateway: Node) -> None:
     """Before the gateway come the table, a person, or both with a way around the person."""
     diagram = deployment.diagram
-    kept = {each: unused(f"{each}_{choice.id}", deployment.names.values(), "{}_{}") for each in _KEPT}
+    kept = {each: unused_id(f"{each}_{choice.id}", deployment.names.values()) for each in _KEPT}
     branches = {transition: name for name, transition in choice.branches.items()}
     for flow in diagram.flows:
         if flow.branch in branches:
@@ -156,7 +157,7 @@ def _add_choice(deployment: Deployment, choice: Choice, decision: Decision | Non
     keys = [key for key, _, _ in steps]
     for flow in diagram.flows:
         if flow.target == gateway.id:
-            flow.target, flow.waypoints, flow.label = keys[0], (), None
+            flow.reconnect(flow.source, keys[0])
     for (key, kind, name), following in zip(steps, [*keys[1:], gateway.id], strict=True):
         diagram.add(Node(key, kind, name, gateway.parent, beside=gateway.id))
         flow = connect(diagram, key, following)

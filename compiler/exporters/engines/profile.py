@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from ....runtimes.errors import ExportError
 from ....runtimes.models.diagrams import Flow
 from ....runtimes.models.expressions import Expression, columns_of
-from ....runtimes.models.names import shortened, unused
+from ....runtimes.models.names import shortened, unused_id
 from ....runtimes.models.tables import HitPolicy
 from ....runtimes.models.xml import write_xml
 from ....runtimes.storage import write_json
@@ -63,7 +63,7 @@ class Profile(BpmnPrinter):
         documents = {"process.bpmn": profile.document()}
         for call in profile.deployment.calls.values():
             # Some file systems ignore letter case.
-            stem = unused(call.decision_id.lower(), [Path(each).stem for each in documents], "{}_{}")
+            stem = unused_id(call.decision_id.lower(), [Path(each).stem for each in documents])
             documents[f"{stem}.dmn"] = dmn_document(
                 call.decision_id, [profile._decision(call)], cls.dmn_style
             )

@@ -56,7 +56,7 @@ class Spiff(Profile):
                 self._scripts[script.id] = node
                 for flow in diagram.flows:
                     if flow.source == node.id:
-                        flow.source, flow.waypoints, flow.label = script.id, (), None
+                        flow.reconnect(script.id, flow.target)
                 connect(diagram, node.id, script.id)
 
     def _script(self, node: Node) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....runtimes.errors import ExportError, counted
+from ....runtimes.errors import ExportError
 from ....runtimes.models.cells import Box, Cell, only_missing
 from ....runtimes.models.choices import Choice
 from ....runtimes.models.conditions import named_prefixes, spelled_box, spelled_name, spelled_value
@@ -11,6 +11,7 @@ from ....runtimes.models.processes import ProcessModel
 from ....runtimes.models.regions import joined
 from ....runtimes.models.tables import Rule
 from ....runtimes.models.verification.routes import verify_routes
+from ....runtimes.wording import counted
 from ..drawing.lowering import require_expressible
 from .spelling import any_of, comment, declaration, listed
 from .structure import Arm, Either, Part, Repeat, Together, structure_of

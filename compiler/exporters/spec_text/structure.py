@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
 
-from ....runtimes.errors import ExportError, listing
+from ....runtimes.errors import ExportError
 from ....runtimes.models.nets import Net
+from ....runtimes.wording import listing
 
 
 @dataclass(eq=False)

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 
-from ....runtimes.errors import counted
 from ....runtimes.models.conditions import spelled_box, spelled_name
-from ....runtimes.models.names import identifier, unused
+from ....runtimes.models.names import identifier, unused_id
 from ....runtimes.models.tables import Rule, Table, TableChain
 from ....runtimes.models.verification.tables import verify_table
+from ....runtimes.wording import counted
 from .spelling import any_of, comment, declaration, listed, outputs
 
 
 def chain_text(chain: TableChain, name: str) -> str:
     names = {chain.table.name: name}
     for table in chain.tables[:-1]:
-        names[table.name] = unused(
-            identifier(table.name).lower(), list(map(str.lower, names.values())), "{}_{}"
-        )
+        names[table.name] = unused_id(identifier(table.name).lower(), list(map(str.lower, names.values())))
     chains = (TableChain(tables=chain.tables[: count + 1]) for count in range(len(chain.tables)))
     return "\n\n".join("\n".join(_lines(each, names)) for each in chains)
 

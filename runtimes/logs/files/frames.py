@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from ...errors import DataError, LimitError, listing
+from ...errors import DataError, LimitError
+from ...wording import listing
 from .headers import clean_headers
 from .limits import require_modest_table, require_modest_unpacking
 from .raw import LINE, Raw

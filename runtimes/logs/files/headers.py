@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from ...errors import counted
 from ...models.names import match_name, unused
+from ...wording import counted
 from ..columns import HIDDEN, is_pattern
 from ..values.text import is_present
 from .limits import require_few_columns

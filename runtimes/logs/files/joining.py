@@ -5,7 +5,8 @@ from itertools import accumulate
 
 import polars as pl
 
-from ...errors import DataError, listing
+from ...errors import DataError
+from ...wording import listing
 from ..values.text import as_text
 from .headers import respelled
 from .limits import require_modest_table

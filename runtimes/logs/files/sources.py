@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
 
 import polars as pl
 
-from ...errors import DataError, suggest
+from ...errors import DataError
 from ...models.log_options import FileOptions
 from ...paths import matching_files
 from ...progress import track
+from ...wording import did_you_mean
 from .delimited import read_delimited
 from .frames import PARQUET_SUFFIXES, from_frame, from_pandas, read_parquet
 from .joining import join
@@ -48,8 +49,8 @@ def require_files(pattern: str | Path) -> list[Path]:
     path = Path(pattern)
     if path.is_dir():
         raise DataError(f"`{path}` is a folder", f'to join its files, write "{path.as_posix()}/*.csv"')
-    hint = suggest(path.name, [each.name for each in matching_files(path.parent / "*")])
-    raise DataError(f"there is no file `{path}`", hint if hint and hint.endswith("?") else None)
+    hint = did_you_mean(path.name, [each.name for each in matching_files(path.parent / "*")])
+    raise DataError(f"there is no file `{path}`", hint)
 
 
 def read_raw(source: Source, options: FileOptions) -> Raw:

@@ -2,8 +2,9 @@
 
 # pyright: basic
 
-from ...errors import DataError, listing, suggest
+from ...errors import DataError
 from ...models.names import match_name
+from ...wording import listing, suggest
 from .headers import SAMPLE_ROWS, header_position, table_below
 from .raw import LINE, Raw
 from .workbook_size import require_modest_workbook

@@ -4,8 +4,9 @@ from typing import BinaryIO
 
 import polars as pl
 
-from ...errors import DataError, counted
+from ...errors import DataError
 from ...models.names import unused
+from ...wording import counted
 from ..columns import visible
 from .headers import clean_headers
 from .raw import Raw

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ...errors import listing
 from ...models.expressions import Expression, columns_of
 from ...models.log_options import ColumnType
 from ...models.names import match_name
+from ...wording import listing
 from ..columns import shown_name
 from ..expressions import DTYPES
 

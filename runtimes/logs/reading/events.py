@@ -7,10 +7,11 @@ from functools import partial
 
 import polars as pl
 
-from ...errors import DataError, counted
+from ...errors import DataError
 from ...models.expressions import Column, Expression, activities_of, rewrite
 from ...models.log_options import ColumnType, LogOptions, LogReading
 from ...models.names import match_name, require_activities, unused
+from ...wording import counted
 from ..columns import CORE
 from ..expressions import Evaluator
 from ..files.raw import Raw

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ...errors import DataError, counted
+from ...errors import DataError
+from ...wording import counted
 from ..columns import HIDDEN, clock_of, shown_name
 from .parts import Parts, total
 

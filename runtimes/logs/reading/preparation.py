@@ -6,12 +6,13 @@ from functools import partial
 
 import polars as pl
 
-from ...errors import DataError, counted, listing
+from ...errors import DataError
 from ...models.base import Auto
 from ...models.expressions import LOOKING_BACK, Expression, calls_any, columns_of
 from ...models.log_options import After, End, LogMetrics, LogOptions, LogReading
 from ...models.names import match_name, require_activities, resolve_columns
 from ...notes import remark
+from ...wording import counted, listing
 from ..columns import CORE, visible
 from ..files.raw import Raw
 from ..log import Log, case_ends

@@ -1,9 +1,10 @@
 """Tells which columns hold the case, the activity, the times, the resource and the lifecycle."""
 
-from ...errors import DataError, listing
+from ...errors import DataError
 from ...models.base import Auto
 from ...models.log_options import LogOptions
 from ...models.names import match_name, resolve_columns, words_of
+from ...wording import listing
 from ..files.raw import Raw
 
 Roles = dict[str, tuple[str, ...]]

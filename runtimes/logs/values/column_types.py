@@ -6,9 +6,10 @@ from functools import partial
 
 import polars as pl
 
-from ...errors import DataError, listing
+from ...errors import DataError
 from ...models.log_options import ColumnType, DatasetOptions, FileOptions, LogOptions
 from ...models.names import match_name, resolve_columns, shortened
+from ...wording import listing
 from ..files.raw import Raw
 from ..reading.parts import Found, Parts, find, total
 from .conversions import DECLARED_BOOLEANS, NUMBERS, Conversion

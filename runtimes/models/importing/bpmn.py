@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
-from ...errors import DataError, counted
+from ...errors import DataError
 from ...notes import remark
+from ...wording import counted
 from ..choices import Choice
 from ..diagrams import Flow, Node
 from ..processes import ProcessModel
@@ -100,7 +101,7 @@ def _add_gateways(drawing: Drawing, texts: dict[str, str]) -> dict[str, str]:
             gateway = drawing.add_beside(node, "exclusive")
             added[gateway.id] = key
             for flow in flows:
-                flow.source, flow.waypoints, flow.label = gateway.id, (), None
+                flow.reconnect(gateway.id, flow.target)
             drawing.connect(node, gateway)
             remark(f"added a gateway after {described(drawing.elements[key])}, which takes one of its flows")
     return added

@@ -6,7 +6,7 @@ from lxml import etree
 
 from ...notes import remark
 from ..diagrams import RULES, Bounds, Diagram, Flow, Node, NodeKind
-from ..names import unused
+from ..names import unused_id
 from ..xml import Element, tag_of
 from .bpmn_support import BPMN, KINDS, flow_elements, local
 from .elements import by_id, described, quoted, refusal, tidy
@@ -37,7 +37,7 @@ class Drawing:
             self._complete(scope)
 
     def fresh_id(self, wanted: str) -> str:
-        key = unused(wanted, self._taken, "{}_{}")
+        key = unused_id(wanted, self._taken)
         self._taken.add(key)
         return key
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from ..diagrams import Flow, Node
+from ..graphs import reachable
 from ..nets import Net, Transition
 from .bpmn_diagram import Drawing
 from .bpmn_support import triggers_of
@@ -82,28 +83,21 @@ class _Translation:
 
     def _in_flow_order(self, scope: str | None) -> list[Node]:
         members = [node for node in self.nodes.values() if node.parent == scope]
-        reached = self._reached(next(node.id for node in members if node.kind == "start"), forward=True)
-        if lost := [node for node in members if node.id not in reached and node.id in self.drawing.elements]:
+        reached = self._onward_from(next(node.id for node in members if node.kind == "start"))
+        unreached = self.drawing.elements.keys() - reached
+        if lost := [node for node in members if node.id in unreached]:
             raise refusal(self.drawing.elements[lost[0].id], "no path leads to it from the start")
         return [self.nodes[key] for key in reached]
 
-    def _reached(self, first: str, *, forward: bool) -> dict[str, None]:
-        found, waiting = {first: None}, [first]
-        for key in waiting:
-            for flow in (self.outgoing if forward else self.incoming)[key]:
-                if (other := flow.target if forward else flow.source) not in found:
-                    found[other] = None
-                    waiting.append(other)
-        return found
+    def _onward_from(self, key: str) -> list[str]:
+        return reachable([key], lambda node: (flow.target for flow in self.outgoing[node]))
 
     def _ends_ahead(self, members: list[Node]) -> dict[str, dict[str, None]]:
         """For each flow, the flows into an end event that it can lead to."""
         ends = {flow.id: dict[str, None]() for node in members for flow in self.outgoing[node.id]}
         for last in (flow for node in members if node.kind == "end" for flow in self.incoming[node.id]):
-            earlier = (
-                flow for key in self._reached(last.source, forward=False) for flow in self.incoming[key]
-            )
-            for flow in (last, *earlier):
+            earlier = reachable([last.source], lambda node: (flow.source for flow in self.incoming[node]))
+            for flow in (last, *(flow for key in earlier for flow in self.incoming[key])):
                 ends[flow.id][last.id] = None
         return ends
 
@@ -117,7 +111,7 @@ class _Translation:
             and len({tuple(ends[flow.id]) for flow in self.outgoing[node.id]} - {()}) > 1
         ]
         for fork in forks:
-            if any(fork.id in self._reached(flow.target, forward=True) for flow in self.outgoing[fork.id]):
+            if any(fork.id in self._onward_from(flow.target) for flow in self.outgoing[fork.id]):
                 raise refusal(
                     elements[fork.id], "on each turn of a loop it starts a path that is never joined"
                 )

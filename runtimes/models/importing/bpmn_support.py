@@ -2,8 +2,8 @@
 
 from lxml import etree
 
-from ...errors import listing
 from ...notes import remark
+from ...wording import listing
 from ..diagrams import NodeKind
 from ..names import words_of
 from ..xml import NAMESPACES, Element, tag_of

@@ -3,9 +3,11 @@
 import graphlib
 from pathlib import Path
 
-from ...errors import DataError, listing
+from ...errors import DataError
 from ...notes import remark
+from ...wording import listing
 from ..cells import ValueType
+from ..graphs import find_cycle
 from ..names import unused
 from ..tables import Table, TableChain
 from ..xml import Element, read_xml
@@ -54,13 +56,10 @@ def _required(decision: Element, known: dict[str, Element]) -> list[Element | No
 
 
 def _in_order(readers: dict[Element, TableReader]) -> list[Element]:
-    try:
-        return list(
-            graphlib.TopologicalSorter({key: each.sources for key, each in readers.items()}).static_order()
-        )
-    except graphlib.CycleError as failure:
-        cycle: list[Element] = failure.args[1]
-        raise refusal(cycle[0], f"it requires itself, through {listing(map(name_of, cycle[1:]))}") from None
+    sources = {key: each.sources for key, each in readers.items()}
+    if cycle := find_cycle(sources):
+        raise refusal(cycle[0], f"it requires itself, through {listing(map(name_of, cycle[1:]))}")
+    return list(graphlib.TopologicalSorter(sources).static_order())
 
 
 def _require_one_type(tables: dict[Element, Table]) -> None:

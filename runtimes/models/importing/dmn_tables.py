@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from ...errors import counted
 from ...notes import remark
+from ...wording import counted
 from ..base import Scalar
 from ..cells import Box, ValueType
 from ..regions import meet
-from ..tables import LISTING, HitPolicy, Outputs, Rule, Table
+from ..tables import AGGREGATES, LISTING, HitPolicy, Outputs, Rule, Table
 from ..xml import Element, tag_of
 from .dmn_types import Declarations, variable_name
 from .elements import UnreadableError, blaming, described, name_of, quoted, refusal, tidy
@@ -19,7 +19,6 @@ from .meanings import boxes_of, type_of, value_of
 from .tokens import Constant
 
 _POLICIES: dict[str, HitPolicy] = {each.upper().replace("_", " "): each for each in get_args(HitPolicy)}
-_AGGREGATES = ("sum", "min", "max", "count")
 _LOGIC = (
     "literalExpression",
     "context",
@@ -212,9 +211,9 @@ class TableReader:
     def _require_suitable(
         self, hit: HitPolicy, types: list[ValueType], is_listed: bool, has_default: bool
     ) -> None:
-        if hit in _AGGREGATES and len(types) > 1:
+        if hit in AGGREGATES and len(types) > 1:
             raise refusal(self.decision, f"the hit policy `{hit}` needs a table with one output")
-        if hit in _AGGREGATES and hit != "count" and types[0] not in ("number", *["date"] * (hit != "sum")):
+        if hit in AGGREGATES and hit != "count" and types[0] not in ("number", *["date"] * (hit != "sum")):
             raise refusal(self.decision, f"the hit policy `{hit}` cannot take an output of type {types[0]}")
         if hit == "count" and has_default:
             raise refusal(self.decision, "it counts its hits, and also has a default output")

@@ -3,7 +3,8 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
 
-from ...errors import DataError, LimitError, listing, suggest
+from ...errors import DataError, LimitError
+from ...wording import listing, suggest
 from ..names import match_name, shortened, words_of
 from ..xml import Element, tag_of
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
+from ..expressions import MIRRORED
 from .elements import UnreadableError
 from .tokens import Constant, Token, not_simple, tokens_of
 
 MAX_NESTING = 100
 # What a table's cell calls its own input.
 SUBJECT = "?"
-_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _NULL, _END = Constant(None, None), Token("end", "")
 # FEEL has none of these.
 _NOT_FEEL = ("==", "===", "!==", "&&", "||", "!")
@@ -135,15 +135,15 @@ class _Parser:
 
     def _from_constant(self) -> Formula:
         constant = self._constant()
-        if sign := self._take(*_MIRRORED):
-            return Comparison(self._name(), _MIRRORED[sign], constant)
+        if sign := self._take(*MIRRORED):
+            return Comparison(self._name(), MIRRORED[sign], constant)
         if constant.type != "boolean":
             raise self._failure()
         return TRUE if constant.value else FALSE
 
     def _from_name(self) -> Formula:
         first, name = self.position, self._name()
-        if sign := self._take(*_MIRRORED):
+        if sign := self._take(*MIRRORED):
             return Comparison(name, sign, self._constant())
         if self._take("between"):
             low = Comparison(name, ">=", self._constant())
@@ -172,14 +172,14 @@ class _Parser:
     def _tests(self, name: str) -> Formula:
         def test_or_condition() -> Formula:
             first, second, third = (self._ahead(steps).kind for steps in range(3))
-            is_test = first in _MIRRORED or third == ".." or (first == "constant" and second not in _MIRRORED)
+            is_test = first in MIRRORED or third == ".." or (first == "constant" and second not in MIRRORED)
             return self._test(name) if is_test else self.either()
 
         return self._several(",", "or", test_or_condition)
 
     def _test(self, name: str) -> Formula:
         if self._ahead(2).kind != "..":
-            return Comparison(name, self._take(*_MIRRORED) or "==", self._constant())
+            return Comparison(name, self._take(*MIRRORED) or "==", self._constant())
         low = Comparison(name, ">=" if self._need("[", "(", "]") == "[" else ">", self._constant())
         self._need("..")
         high = self._constant()

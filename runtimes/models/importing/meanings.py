@@ -5,20 +5,15 @@ from itertools import islice
 
 from ...errors import LimitError
 from ..base import Scalar
-from ..cells import Box, Cell, Interval, Ranges, ValueType, is_empty, just, only_missing
+from ..cells import Box, Cell, ValueType, compared, is_empty, just, only_missing
 from ..conditions import spelled_value
-from ..regions import joined, meet
+from ..expression_types import TYPE_WORDS
+from ..regions import joined, meets
 from .elements import UnreadableError, quoted
 from .formulas import Comparison, Condition, Formula
 from .tokens import Constant, seconds_of
 
 MAX_CHOICE_ROWS = 2000
-_NOUNS: dict[ValueType, str] = {
-    "number": "a number",
-    "boolean": "a boolean",
-    "text": "text",
-    "date": "a date",
-}
 
 
 def type_of(constants: Iterable[Constant]) -> ValueType | None:
@@ -31,7 +26,7 @@ def value_of(constant: Constant, wanted: ValueType) -> Scalar:
         return seconds_of(constant.value)
     if constant.type not in (None, wanted):
         written = quoted(spelled_value(constant.value, constant.type))
-        raise UnreadableError(f"holds {written} where {_NOUNS[wanted]} belongs")
+        raise UnreadableError(f"holds {written} where {TYPE_WORDS[wanted]} belongs")
     return constant.value
 
 
@@ -49,7 +44,7 @@ def boxes_of(condition: Condition, types: Mapping[str, ValueType]) -> list[Box]:
             return _joined(box for part in parts for box in part)
         boxes = [Box()]
         for part in parts:
-            boxes = _joined(both for a in boxes for b in part if (both := meet(a, b)) is not None)
+            boxes = _joined(meets(boxes, part))
         return boxes
 
     return where(condition.formula, True)
@@ -75,10 +70,8 @@ def _cell(comparison: Comparison, value_type: ValueType, is_true: bool, is_feel:
         cell = just(True, value_type)
     elif value is None or isinstance(value, str | bool):
         raise UnreadableError(f"uses `{sign}` on {quoted(spelled_value(value))}, which has no order")
-    elif sign.startswith("<"):
-        cell = Ranges((Interval(high=value, has_high=sign == "<="),))
     else:
-        cell = Ranges((Interval(low=value, has_low=sign == ">="),))
+        cell = compared(sign, value)
     if is_true:
         return cell
     return ~(cell | only_missing(value_type)) if is_feel else ~cell

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 
-from ...errors import DataError, counted, listing
+from ...errors import DataError
 from ...notes import remark
+from ...wording import counted, listing
 from ..cells import ValueType
-from ..names import identifier, unused
+from ..names import identifier, unused_id
 from ..nets import Marking, Net, Transition
 from ..processes import ProcessModel
 from ..xml import Element, tag_of
@@ -48,7 +49,7 @@ class _NetReader:
         taken = set(self.nodes)
         for key in self.nodes:
             is_valid = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_.-]*", key)
-            self.ids[key] = key if is_valid else unused(identifier(key), taken, "{}_{}")
+            self.ids[key] = key if is_valid else unused_id(identifier(key), taken)
             taken.add(self.ids[key])
         # WoPeD draws a subprocess as a transition, and spells it out on a page with the same id.
         pages = {each.get("id") for each in element.iter("{*}page") if each.find("{*}net") is not None}

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from ...errors import listing
 from ...notes import remark
+from ...wording import listing
 from ..cells import Box, ValueType
 from ..choices import Choice
 from ..conditions import spelled_box
 from ..processes import Decision, ProcessModel, Variable, VariablesNote
-from ..regions import disjoint, joined, meet, outside
+from ..regions import disjoint, joined, meets, outside
 from ..tables import ROUTING_OUTPUTS, Rule, Table, stated_routing
 from ..xml import Element
 from .elements import IGNORE_HINT, blaming, quoted, refusal
@@ -79,7 +79,7 @@ class Router:
             boxes, refined = self.boxes(transition), Regions()
             with blaming(self.conditions[transition][0], "", IGNORE_HINT):
                 for holding, known in regions.items():
-                    inside = [both for a in known for b in boxes if (both := meet(a, b)) is not None]
+                    inside = list(meets(known, boxes))
                     refined[*holding, branch] = joined(inside)
                     refined[holding] = joined([piece for box in known for piece in outside(box, boxes)])
                     require_few(sum(map(len, refined.values())))

@@ -2,11 +2,11 @@
 
 import math
 import re
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..base import Scalar
 from ..cells import ValueType
+from ..moments import read_moment
 from .elements import UnreadableError, quoted
 
 _TEXT = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -97,9 +97,8 @@ def _number(text: str) -> float:
 def seconds_of(text: str) -> float:
     """A time with no offset is in UTC."""
     try:
-        moment = datetime.fromisoformat(text)
-        return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
+        return read_moment(text).timestamp()
+    except ValueError:
         raise UnreadableError(f"holds {quoted(text)}, which is not a date such as 2024-01-31") from None
 
 

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from ...errors import listing
-from ..findings import Finding, spelled_inputs
+from ...wording import listing
+from ..conditions import spelled_inputs
+from ..findings import Finding
+from ..graphs import reachable
 from ..nets import Marking, Transition
 from ..processes import ProcessModel
-from ..soundness import leading_to
 from ..tables import Rule
 from .axes import Axis
 
@@ -70,7 +71,7 @@ class _Search:
         for choice in model.choices:
             for branch, key in choice.branches.items() if choice.id in model.decisions else ():
                 table = model.decisions[choice.id].table
-                self.rules[key] = [rule for rule in table.rules if _allows(rule, branch)]
+                self.rules[key] = [rule for rule in table.rules if rule.allows(branch)]
                 self.reads[key] = self.followed & table.inputs.keys()
         self.writes = {
             each.id: {name for name in self.followed if each.label in model.variables[name].set_by}
@@ -102,7 +103,8 @@ class _Search:
         for state, steps in self.onward.items():
             for _, after in steps:
                 sources[after].append(state)
-        can_finish = leading_to((each for each in self.reached if each.marking == self.net.final), sources)
+        ends = (each for each in self.reached if each.marking == self.net.final)
+        can_finish = set(reachable(ends, sources.__getitem__))
         if not (state := next((each for each in self.reached if each not in can_finish), None)):
             return
         route: dict[_State, Transition] = {}
@@ -194,7 +196,3 @@ class _Search:
             if not any(self.writes[o.id] & (reads | writes) or self.reads[o.id] & writes for o in others):
                 return own
         return enabled
-
-
-def _allows(rule: Rule, branch: str) -> bool:
-    return rule.then["next"] == branch if rule.then["automated"] else branch not in rule.barred

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...errors import LimitError
-from ..findings import Finding, spelled_inputs
+from ..conditions import spelled_inputs
+from ..findings import Finding
 from ..tables import Table, TableChain
 from .space import Space
 
@@ -59,7 +60,7 @@ def _overlaps(space: Space) -> Iterator[Finding]:
 def _impossible(space: Space, rules: int) -> Iterator[Finding]:
     table = space.table
     possible = {table.number_of(row) for row in range(len(table.rules)) if space.example(row) is not None}
-    numbers = {*range(1, rules + 1), *map(table.number_of, range(len(table.rules)))}
+    numbers = {*range(1, rules + 1), *table.numbers}
     for number in sorted(numbers - possible):
         yield Finding("dead", f"rule {number} can never fire: no input meets it", f"rules.{number - 1}")
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 
-from ...errors import LimitError, suggest
-from ..cells import Box, Cell, Interval, Ranges, is_empty, just, only_missing
+from ...errors import LimitError
+from ...wording import suggest
+from ..cells import Box, Cell, compared, is_empty, just, only_missing
 from ..expressions import Call, Column, Constant, Expression
 from ..findings import FaultyModelError, Finding
-from ..regions import disjoint, meet
+from ..regions import disjoint, meets
 from .domains import Domain
 
 MAX_BOXES = 500
@@ -70,15 +71,13 @@ class ConditionReader:
             raise FaultyModelError(Finding("type", message, place, "use `==`, `!=` or `in`"))
         bound = domain.value(constants[0], name, place, is_bound=True)
         assert isinstance(bound, int | float)
-        if test.call.startswith("<"):
-            return name, Ranges((Interval(high=bound, has_high=test.call == "<="),))
-        return name, Ranges((Interval(low=bound, has_low=test.call == ">="),))
+        return name, compared(test.call, bound)
 
 
 def _both(left: list[Box], right: list[Box]) -> list[Box]:
     if len(left) * len(right) > MAX_BOXES:
         raise LimitError(f"this condition has more than {MAX_BOXES} alternatives", "split it into several")
-    return [box for a in left for b in right if (box := meet(a, b)) is not None]
+    return list(meets(left, right))
 
 
 def _either(left: list[Box], right: list[Box]) -> list[Box]:

@@ -1,22 +1,16 @@
 """Declared types, and the constants that fit them."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from ...errors import suggest
+from ...wording import suggest
 from ..base import Scalar
-from ..cells import ValueType
+from ..cells import ValueType, type_of
 from ..conditions import spelled_value
+from ..expression_types import TYPE_WORDS
 from ..expressions import Call, Constant, Expression, text_argument
 from ..findings import FaultyModelError, Finding
+from ..moments import read_moment
 from .options import Declared
-
-_WORDS: dict[ValueType, str] = {
-    "number": "a number",
-    "boolean": "`true` or `false`",
-    "text": "text",
-    "date": "a date",
-}
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,9 @@ class Domain:
         return cls(declared) if isinstance(declared, str) else cls(type_of(declared[0]), declared)
 
     def __str__(self) -> str:
-        return f"one of [{', '.join(map(spelled_value, self.values))}]" if self.values else _WORDS[self.type]
+        return (
+            f"one of [{', '.join(map(spelled_value, self.values))}]" if self.values else TYPE_WORDS[self.type]
+        )
 
     def value(self, constant: Expression, name: str, place: str, *, is_bound: bool = False) -> Scalar:
         """A date becomes seconds since 1970. A bound need not be among the listed values."""
@@ -40,7 +36,7 @@ class Domain:
         shown = spelled_value(value, found)
         if found != self.type:
             hint = f"write date({shown})" if (self.type, found) == ("date", "text") else None
-            message = f"`{name}` is {_WORDS[self.type]}, but {shown} is {_WORDS[found]}"
+            message = f"`{name}` is {TYPE_WORDS[self.type]}, but {shown} is {TYPE_WORDS[found]}"
             raise FaultyModelError(Finding("type", message, place, hint))
         if self.values and value not in self.values and not is_bound:
             hint = suggest(str(value), map(str, self.values))
@@ -48,13 +44,8 @@ class Domain:
         return value
 
 
-def type_of(value: Scalar) -> ValueType:
-    return "boolean" if isinstance(value, bool) else "text" if isinstance(value, str) else "number"
-
-
 def _read(constant: Expression) -> tuple[Scalar, ValueType]:
     if isinstance(constant, Constant):
         return constant.value, type_of(constant.value)
     assert isinstance(constant, Call)
-    moment = datetime.fromisoformat(text_argument(constant))
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), "date"
+    return read_moment(text_argument(constant)).timestamp(), "date"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from ..cells import Box
 from ..choices import Choice
-from ..conditions import spelled_value
+from ..conditions import spelled_inputs, spelled_value
 from ..expressions import Expression
-from ..findings import Faults, Finding, spelled_inputs
+from ..findings import Faults, Finding
 from ..regions import as_unique, flattened, joined, outside
 from ..tables import ROUTING_OUTPUTS, Rule, Table, TableChain, stated_routing
 from ..verification.space import Space
@@ -97,7 +97,7 @@ class Routing:
         self.reader.optional |= set(_tested_for_null(chain))
         unique = as_unique(flat)
         space, reported = Space(unique), set[object](taken)
-        last = max((flat.number_of(row) for row in range(len(flat.rules))), default=0) + 1
+        last = max(flat.numbers, default=0) + 1
         rules: list[Rule] = []
         for row, rule in enumerate(unique.rules):
             value = rule.then[output]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...errors import counted, suggest
+from ...wording import counted, suggest
 from ..conditions import spelled_value
 from ..expressions import Expression
 from ..findings import Faults, FaultyModelError, Finding
-from ..tables import LISTING, Outputs, Rule, Table, TableChain
+from ..tables import AGGREGATES, LISTING, Outputs, Rule, Table, TableChain
 from .boxes import ConditionReader
 from .domains import Domain
 from .options import Feed, WrittenTable, WrittenTest
@@ -109,7 +109,7 @@ def _clashing_inputs(
 
 def _policy_faults(written: WrittenTable, outputs: Mapping[str, Domain]) -> Iterator[Finding]:
     hit, types = written.hit, [each.type for each in outputs.values()]
-    if hit in ("sum", "min", "max", "count") and types != ["number"]:
+    if hit in AGGREGATES and types != ["number"]:
         yield Finding("type", f"`hit: {hit}` needs just one output, and a number", "hit")
     if hit in ("priority", "output_order") and not any(each.values for each in outputs.values()):
         hint = 'declare an output as a list, such as ["high", "low"]'

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...errors import suggest
+from ...wording import suggest
 from ..bookkeeping import count_name
 from ..cells import Cell, just
 from ..choices import START
