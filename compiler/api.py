@@ -1,16 +1,13 @@
 """`check`, `compile` and `build`, for Python programs and the command line."""
 
-import shutil
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..runtimes.results import Result
-from ..runtimes.storage import write_json, write_text
 from ..runtimes.wording import counted
+from ..runtimes.writing import write_json, write_text
 from .checks import check_spec
 from .checks.parameters import Setting
 from .diagnostics import Code, Diagnostic, SpecError, in_order
@@ -19,7 +16,7 @@ from .ir import Checked
 from .plan import make_plan
 
 if TYPE_CHECKING:
-    from .building.execution import OnRun, Runner
+    from .building.execution import OnRun
     from .building.runs import BlockRun
 
 Settings = Mapping[str, Setting] | None
@@ -102,44 +99,23 @@ def build(
     plan = make_plan(checked.spec, (only,) if isinstance(only, str) else tuple(only))
     forget_deleted_outputs()
     with staging(out) as stage, cache_for(out, fresh=fresh) as cache:
-        folders: list[Path] = []
-        with _runner(cluster, stage) as runner:
-            execution = Execution(plan, cache, runner or run_here, on_run)
-            for phase in (
-                execution.read_data,
-                execution.run_models,
-                lambda: folders.extend(execution.export()),
-            ):
-                phase()
-                if execution.errors:
-                    raise SpecError(*execution.errors)
-        execution.runner = run_here
-        runs = {name: execution.runs[name] for name in execution}
-        metrics = {name: run.metrics for name, run in runs.items()}
-        verdicts = [judge(line.text, line.condition, metrics) for line in plan.expectations]
+        execution = Execution(plan, cache, on_run)
+        if cluster is None:
+            folders = execution.run(run_here)
+        else:
+            from .building.distribution import on_cluster
+
+            with on_cluster(cluster, stage) as runner:
+                folders = execution.run(runner)
+        verdicts = [judge(line.text, line.condition, execution.metrics) for line in plan.expectations]
         assemble(checked, execution, folders, verdicts, stage, out)
     failed = [
         Diagnostic(Code.EXPECTATION, line.span, f"expected {line.text}", verdict.evidence)
         for line, verdict in zip(plan.expectations, verdicts, strict=True)
         if not verdict.holds
     ]
-    warnings = [*checked.diagnostics, *(each for run in runs.values() for each in run.warnings)]
-    return Build(out, execution, runs, metrics, verdicts, [*warnings, *failed])
-
-
-@contextmanager
-def _runner(address: str | None, folder: Path) -> "Generator[Runner | None]":
-    if address is None:
-        yield None
-        return
-    from ..runtimes.cluster import connect
-    from .building.distribution import run_on
-
-    parts = folder / ".parts"
-    with connect(address, parts) as cluster:
-        yield partial(run_on, cluster)
-    # They are the log itself. If any is left, the build must fail rather than publish it.
-    shutil.rmtree(parts)
+    warnings = [*checked.diagnostics, *(each for run in execution.runs.values() for each in run.warnings)]
+    return Build(out, execution, execution.runs, execution.metrics, verdicts, [*warnings, *failed])
 
 
 def _paths(spec: str | Path, out: str | Path | None) -> tuple[Path, Path]:

@@ -11,10 +11,10 @@ from typing import Any
 from ..runtimes.models.processes import ProcessModel
 from ..runtimes.models.tables import Table, TableChain
 from ..runtimes.storage import MODEL_FILE, damaged, read_stored
+from ..runtimes.writing import FORMULA_START
 
 Row = dict[str, str]
-# The apostrophe that keeps a spreadsheet from taking text for a formula.
-_GUARD = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
+_GUARD = re.compile(f"^'(?={FORMULA_START})")
 _MAX_FIELD = 2**30
 
 

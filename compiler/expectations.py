@@ -12,7 +12,7 @@ from ..runtimes.models.base import Scalar
 from ..runtimes.models.evaluation import evaluate
 from ..runtimes.models.expressions import Expression, columns_of
 from ..runtimes.results import Result
-from ..runtimes.storage import write_json
+from ..runtimes.writing import write_json
 
 MetricValues = dict[str, dict[str, Scalar]]
 

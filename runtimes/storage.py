@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from .errors import ModelError
 from .wording import listing
+from .writing import write_json
 
 if TYPE_CHECKING:
     import polars as pl
@@ -47,11 +48,15 @@ def read_stored(folder: Path) -> tuple[str, dict[str, Any]]:
         raise ModelError(f"`{folder}` holds no built model", hint)
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ModelError(f"`{path}` was written by a later Caseloom", "upgrade Caseloom")
+        require_known_format(stored["format"], path)
         return stored["kind"], stored["model"]
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(folder) from error
+
+
+def require_known_format(found: int, path: Path) -> None:
+    if found > FORMAT:
+        raise ModelError(f"`{path}` was written by a later Caseloom", "upgrade Caseloom")
 
 
 def damaged(folder: Path) -> ModelError:
@@ -68,12 +73,3 @@ def load(folder: str | Path) -> Applicable:
         return pkgutil.resolve_name(LOADERS[kind])(model, folder)
     except ValueError as error:
         raise damaged(folder) from error
-
-
-def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", newline="\n")
-
-
-def write_json(path: Path, value: object, *, indent: int | None = 2) -> None:
-    write_text(path, json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False) + "\n")

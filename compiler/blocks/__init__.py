@@ -17,6 +17,8 @@ KINDS = {
     "patterns": "The stable patterns in a log's cases, or in a dataset's rows.",
     "network": "A Bayesian network: which factors drive which.",
 }
+# Those that only read data. They are quick, and hold the names that other blocks mention.
+DATA_KINDS = ("log", "dataset")
 
 
 def forms_of(kind: str) -> dict[str, Form]:

@@ -1,6 +1,6 @@
 from ...runtimes.models.log_options import CaseTableOptions, DatasetMetrics, DatasetOptions
+from .columns import verify_derived
 from .form import Form
-from .log import verify_derived
 
 FORMS = (
     Form(

@@ -13,6 +13,7 @@ from ...runtimes.storage import MODEL_FILE
 from ..diagnostics import Code, Diagnostic, error
 from ..exporters import ENGINE_TARGETS, PROCESS_TARGETS, TABLE_TARGETS
 from ..ir import Block, Dependency
+from .columns import used_and_ignored
 from .form import Form
 
 
@@ -38,11 +39,7 @@ def _model_file(block: Block, _: Mapping[str, Block]) -> Block:
 def _verify_columns(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnostic]:
     assert isinstance(block.options, RuleOptions)
     used = block.options.use or ()
-    for position, name in enumerate(block.options.ignore):
-        if name in used:
-            related = ((block.span_of(f"use.{used.index(name)}"), "used here"),)
-            span = block.span_of(f"ignore.{position}")
-            yield Diagnostic(Code.CONFLICT, span, f"`{name}` is both used and ignored", related=related)
+    yield from used_and_ignored(block, used, block.options.ignore)
     if isinstance(block.options, OutcomeOptions) and (target := block.options.target) in used:
         message = f"`{target}` is the target, so rules cannot read it"
         related = ((block.span_of("target"), "the target"),)

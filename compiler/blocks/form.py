@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ...runtimes.models.base import Metrics, Options
+from ...runtimes.models.base import Frozen, Metrics, Options
 from ..diagnostics import Diagnostic
 from ..ir import Block
 
@@ -20,6 +20,8 @@ class Target:
     function: str
     description: str
     beside: str | None = None
+    # Raises `ExportError` for options whose result the target will not take, so that `check` can say so.
+    require: Callable[[Any], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -35,5 +37,7 @@ class Form:
     lower: "Callable[[tree.Block, OptionLowering], Options] | None" = None
     # Fills in options that follow from the blocks before this one.
     complete: Callable[[Block, Mapping[str, Block]], Block] | None = None
+    # Makes the table or process that is known with no data, and finds what is wrong with it.
+    model: Callable[[Block, Mapping[str, Block]], tuple[Frozen, Iterable[Diagnostic]]] | None = None
     # Finds what no single option shows, with no data.
     verify: Callable[[Block, Mapping[str, Block]], Iterable[Diagnostic]] | None = None

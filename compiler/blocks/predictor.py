@@ -1,8 +1,10 @@
 from collections.abc import Iterator, Mapping
 
-from ...runtimes.models.predictor_options import PredictorMetrics, PredictorOptions
+from ...runtimes.errors import ExportError
+from ...runtimes.models.predictor_options import Lstm, PredictorMetrics, PredictorOptions
 from ..diagnostics import Code, Diagnostic
 from ..ir import Block
+from .columns import used_and_ignored
 from .form import Form, Target
 
 
@@ -15,12 +17,12 @@ def _verify(block: Block, blocks: Mapping[str, Block]) -> Iterator[Diagnostic]:
         message = f"`{durations.name}` is not made from the predictor's log"
         hint = f"write `durations {durations.name} from {block.source}`"
         yield Diagnostic(Code.WRONG_VALUE, block.span_of("durations"), message, hint)
-    used = options.use or ()
-    for position, name in enumerate(options.ignore):
-        if name in used:
-            yield Diagnostic(
-                Code.CONFLICT, block.span_of(f"ignore.{position}"), f"`{name}` is both used and ignored"
-            )
+    yield from used_and_ignored(block, options.use or (), options.ignore)
+
+
+def require_lstm(options: PredictorOptions) -> None:
+    if not isinstance(options.model, Lstm):
+        raise ExportError("only an LSTM can be exported to `onnx`", "write `model: lstm`")
 
 
 FORMS = (
@@ -33,6 +35,7 @@ FORMS = (
             "onnx": Target(
                 "caseloom.compiler.exporters.onnx_model:write_onnx",
                 "`model.onnx` and `inputs.json`, for `model: lstm`.",
+                require=require_lstm,
             )
         },
         verify=_verify,

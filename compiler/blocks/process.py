@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ...runtimes.errors import LimitError
 from ...runtimes.models.findings import Finding
@@ -8,7 +8,7 @@ from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.soundness import find_flaw
 from ...runtimes.models.verification.routes import verify_routes
 from ...runtimes.models.written.options import WrittenProcess
-from ...runtimes.models.written.processes import LoweredProcess, lower_process
+from ...runtimes.models.written.processes import lower_process
 from ..checks.written_process import lower_process_body
 from ..diagnostics import Diagnostic
 from ..exporters import PROCESS_TARGETS
@@ -18,41 +18,30 @@ from .form import Form
 from .table import tables_read_by
 
 
-def _lowered(block: Block, blocks: Mapping[str, Block]) -> LoweredProcess:
+def _written(block: Block, blocks: Mapping[str, Block]) -> tuple[ProcessModel, list[Diagnostic]]:
     assert isinstance(block.options, WrittenProcess)
     with reading_model(block):
-        return lower_process(block.options, tables_read_by(block, blocks))
+        lowered = lower_process(block.options, tables_read_by(block, blocks))
+    return lowered.model, diagnose_findings(lowered.findings(), block)
 
 
-def _with_written(block: Block, blocks: Mapping[str, Block]) -> Block:
-    return block.model_copy(update={"model": _lowered(block, blocks).model})
-
-
-def _verify_written(block: Block, blocks: Mapping[str, Block]) -> list[Diagnostic]:
-    return diagnose_findings(_lowered(block, blocks).findings(), block)
-
-
-def _with_imported(block: Block, _: Mapping[str, Block]) -> Block:
+def _imported(block: Block, _: Mapping[str, Block]) -> tuple[ProcessModel, list[Diagnostic]]:
     assert isinstance(block.options, ProcessFileOptions)
     with reading_model(block):
-        return block.model_copy(update={"model": read_process(block.source or "", block.options)})
+        model = read_process(block.source or "", block.options)
+    return model, _flaws(model, block)
 
 
-def _verify_imported(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnostic]:
+def _flaws(model: ProcessModel, block: Block) -> list[Diagnostic]:
     """A diagram is drawn to be run. A net is often a miner's, and then worth studying whatever its flaws."""
-    model = block.model
-    assert isinstance(model, ProcessModel)
-    with reading_model(block):
-        try:
-            flaw = find_flaw(model.net)
-        except LimitError as failure:
-            yield from imported_warnings([Finding("unverified", failure.message)], block)
-            return
+    try:
+        flaw = find_flaw(model.net)
+    except LimitError as failure:
+        return imported_warnings([Finding("unverified", failure.message)], block)
     if flaw is None:
-        yield from imported_warnings((each.finding for each in verify_routes(model)), block)
-    else:
-        report = diagnose_findings if model.diagram and flaw.kind != "dead" else imported_warnings
-        yield from report([Finding("unsound", f"`{block.name}` is not sound: {flaw}")], block)
+        return imported_warnings((each.finding for each in verify_routes(model)), block)
+    report = diagnose_findings if model.diagram and flaw.kind != "dead" else imported_warnings
+    return report([Finding("unsound", f"`{block.name}` is not sound: {flaw}")], block)
 
 
 _STATED = "caseloom.runtimes.nets.stated"
@@ -64,8 +53,7 @@ FORMS = (
         NetMetrics,
         f"{_STATED}:import_process",
         PROCESS_TARGETS,
-        complete=_with_imported,
-        verify=_verify_imported,
+        model=_imported,
     ),
     Form(
         "nothing",
@@ -74,7 +62,6 @@ FORMS = (
         f"{_STATED}:write_process",
         PROCESS_TARGETS,
         lower=lower_process_body,
-        complete=_with_written,
-        verify=_verify_written,
+        model=_written,
     ),
 )

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ...runtimes.models.importing import TableFileOptions, TableMetrics, read_tables
 from ...runtimes.models.tables import TableChain
@@ -17,40 +17,32 @@ def tables_read_by(block: Block, blocks: Mapping[str, Block]) -> dict[str, Table
     return {name: model for name in block.inputs if isinstance(model := blocks[name].model, TableChain)}
 
 
-def _with_model(block: Block, blocks: Mapping[str, Block]) -> Block:
+def _written(block: Block, blocks: Mapping[str, Block]) -> tuple[TableChain, list[Diagnostic]]:
+    options = block.options
+    assert isinstance(options, WrittenTable)
     with reading_model(block):
-        if isinstance(block.options, WrittenTable):
-            chain = lower_table(block.options, tables_read_by(block, blocks))
-        else:
-            assert isinstance(block.options, TableFileOptions)
-            chain = read_tables(block.source or "", block.options)
-    return block.model_copy(update={"model": chain})
+        chain = lower_table(options, tables_read_by(block, blocks))
+    findings = [*verify_table(chain, len(options.rules)), *failed_tests(options, chain)]
+    return chain, diagnose_findings(findings, block)
 
 
-def _verify(block: Block, _: Mapping[str, Block]) -> Iterator[Diagnostic]:
-    chain, options = block.model, block.options
-    assert isinstance(chain, TableChain)
-    if isinstance(options, WrittenTable):
-        findings = [*verify_table(chain, len(options.rules)), *failed_tests(options, chain)]
-        yield from diagnose_findings(findings, block)
-        return
-    for count in range(1, len(chain.tables) + 1):
-        yield from imported_warnings(verify_table(TableChain(tables=chain.tables[:count])), block)
+def _imported(block: Block, _: Mapping[str, Block]) -> tuple[TableChain, list[Diagnostic]]:
+    assert isinstance(block.options, TableFileOptions)
+    with reading_model(block):
+        chain = read_tables(block.source or "", block.options)
+    return chain, imported_warnings((each for part in chain.steps() for each in verify_table(part)), block)
 
 
-FORMS = tuple(
+_TABLES, _TARGETS = "caseloom.runtimes.tables", ENGINE_TARGETS | TABLE_TARGETS
+FORMS = (
     Form(
-        source,
-        options,
+        "nothing",
+        WrittenTable,
         TableMetrics,
-        f"caseloom.runtimes.{function}",
-        targets=ENGINE_TARGETS | TABLE_TARGETS,
-        lower=lower,
-        complete=_with_model,
-        verify=_verify,
-    )
-    for source, options, function, lower in (
-        ("nothing", WrittenTable, "tables.written:write_table", lower_table_body),
-        ("file", TableFileOptions, "tables:import_table", None),
-    )
+        f"{_TABLES}:write_table",
+        _TARGETS,
+        lower=lower_table_body,
+        model=_written,
+    ),
+    Form("file", TableFileOptions, TableMetrics, f"{_TABLES}:import_table", _TARGETS, model=_imported),
 )

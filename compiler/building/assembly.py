@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ...runtimes.storage import write_json, write_text
+from ...runtimes.writing import write_json, write_text
 from ..expectations import Verdict
 from ..ir import Checked
 from .execution import Execution
@@ -23,11 +23,9 @@ def assemble(
     out: Path,
 ) -> None:
     plan, spec = execution.plan, checked.files[0]
-    runs = [execution.runs[name] for name in execution]
-    metrics = {run.block.name: run.metrics for run in runs}
     for folder in folders:
         _copy(files_under(folder), folder, stage)
-    if left_out := [name for name in checked.spec.blocks if name not in metrics]:
+    if left_out := [name for name in checked.spec.blocks if name not in execution]:
         _copy([name for name in earlier_files(out) if name.partition("/")[0] in left_out], out, stage)
     else:
         execution.cache.keep_only([*execution.slots, _SUMMARY])
@@ -36,9 +34,11 @@ def assemble(
         from ..pipeline import pipeline_script
         from ..report import report_html
 
-        write_json(folder / "metrics.json", metrics)
+        write_json(folder / "metrics.json", execution.metrics)
         write_text(folder / "pipeline.py", pipeline_script(plan, spec.name))
-        write_text(folder / "report.html", report_html(spec.stem, runs, verdicts, stage))
+        write_text(
+            folder / "report.html", report_html(spec.stem, [*execution.runs.values()], verdicts, stage)
+        )
 
     keys = {name: each.key for name, each in execution.fingerprints.items()}
     key = digest([spec.name, keys, repr(verdicts), execution.slots])

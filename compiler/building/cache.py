@@ -15,7 +15,7 @@ from typing import Any
 
 import platformdirs
 
-from ...runtimes.storage import write_json, write_text
+from ...runtimes.writing import replacing, write_json, write_text
 from .fingerprints import digest, hashes_under
 
 _RECORD, _OWNER = "record.json", "output-folder.txt"
@@ -79,8 +79,8 @@ def cache_for(out: Path, *, fresh: bool) -> Generator[Cache]:
         if fresh:
             shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_text(folder / "owner.new", str(out.resolve()))
-        (folder / "owner.new").replace(folder / _OWNER)
+        with replacing(folder / _OWNER) as draft:
+            write_text(draft, str(out.resolve()))
     except OSError:
         folder = None
     if folder:

@@ -1,24 +1,35 @@
 """Runs independent steps as tasks on a cluster, with their logs in parts."""
 
 import os
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...runtimes.cluster import Cluster
+from ...runtimes.cluster import Cluster, connect
 from ...runtimes.logs import Cases
 from ...runtimes.logs.partitions.read import read_partitioned
 from ...runtimes.models.log_options import LogOptions
 from ...runtimes.results import Result
 from ..plan import Step
+from .execution import Job, Runner
 
 # The kinds that work part by part. Any other gathers its whole log on one worker.
 _IN_PARTS = ("dataset", "process", "decisions", "audit")
-Job = tuple[Step, dict[str, Result]]
 
 
-def run_on(cluster: Cluster, jobs: Sequence[Job]) -> list[Callable[[], Result]]:
+@contextmanager
+def on_cluster(address: str, stage: Path) -> Generator[Runner]:
+    parts = stage / ".parts"
+    with connect(address, parts) as cluster:
+        yield partial(_start, cluster)
+    # They are the log itself. If any is left, the build must fail rather than publish it.
+    shutil.rmtree(parts)
+
+
+def _start(cluster: Cluster, jobs: Sequence[Job]) -> list[Callable[[], Result]]:
     return [outcome.result for outcome in cluster.attempt(partial(_run, cluster, Path.cwd()), jobs)]
 
 

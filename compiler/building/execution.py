@@ -7,8 +7,9 @@ from pathlib import Path
 from ...runtimes import progress
 from ...runtimes.errors import DataError, UserError
 from ...runtimes.results import Result
-from ..blocks import forms_of
-from ..diagnostics import Diagnostic
+from ..blocks import DATA_KINDS, forms_of
+from ..diagnostics import Diagnostic, SpecError
+from ..expectations import MetricValues
 from ..plan import Plan, Step
 from ..runtime_errors import diagnose, diagnose_block, unknown_names
 from .cache import Cache
@@ -16,29 +17,37 @@ from .fingerprints import file_hashes, fingerprints
 from .runs import FIRST_BUILD, BlockRun
 
 OnRun = Callable[[BlockRun], None]
+Job = tuple[Step, dict[str, Result]]
 # Starts independent steps with their inputs. Calling an answer gives the result, or raises its error.
-Runner = Callable[[Sequence[tuple[Step, dict[str, Result]]]], Sequence[Callable[[], Result]]]
-_DATA = ("log", "dataset")
-_KEPT = (*_DATA, "process", "decisions")
+Runner = Callable[[Sequence[Job]], Sequence[Callable[[], Result]]]
+_KEPT = (*DATA_KINDS, "process", "decisions")
 
 
-def run_here(jobs: Sequence[tuple[Step, dict[str, Result]]]) -> list[Callable[[], Result]]:
+def run_here(jobs: Sequence[Job]) -> list[Callable[[], Result]]:
     return [partial(step.run, inputs) for step, inputs in jobs]
 
 
 class Execution(Mapping[str, Result]):
     """As a mapping, it gives each block's result, from the cache if the block did not run."""
 
-    def __init__(
-        self, plan: Plan, cache: Cache, runner: Runner = run_here, on_run: OnRun | None = None
-    ) -> None:
-        self.plan, self.cache, self.runner, self._on_run = plan, cache, runner, on_run
+    def __init__(self, plan: Plan, cache: Cache, on_run: OnRun | None = None) -> None:
+        self.plan, self.cache, self._on_run = plan, cache, on_run
         self.fingerprints = fingerprints(plan)
-        self.runs: dict[str, BlockRun] = {}
-        self.errors: list[Diagnostic] = []
+        self._runs: dict[str, BlockRun] = {}
+        self._errors: list[Diagnostic] = []
         self._steps = {step.block.name: step for step in plan.steps}
         self._results: dict[str, Result] = {}
         self._reasons: dict[str, str] = {}
+        self._runner: Runner = run_here
+
+    @property
+    def runs(self) -> dict[str, BlockRun]:
+        """In the plan's order."""
+        return {name: self._runs[name] for name in self}
+
+    @property
+    def metrics(self) -> MetricValues:
+        return {name: run.metrics for name, run in self.runs.items()}
 
     @property
     def slots(self) -> list[str]:
@@ -57,10 +66,28 @@ class Execution(Mapping[str, Result]):
     def __getitem__(self, name: str) -> Result:
         if name not in self._results:
             step = self._steps[name]
-            self._results[name] = self._restored(name) or self.runner([(step, self._inputs(step))])[0]()
+            self._results[name] = self._restored(name) or self._runner([(step, self._inputs(step))])[0]()
         return self._results[name]
 
-    def read_data(self) -> None:
+    def run(self, runner: Runner) -> list[Path]:
+        """Gives the folders whose files, put together, are the blocks' part of the output."""
+        self._runner = runner
+        try:
+            self._read_data()
+            self._raise_errors()
+            self._run_all(self.plan.steps)
+            self._raise_errors()
+            folders = self._export()
+            self._raise_errors()
+        finally:
+            self._runner = run_here
+        return folders
+
+    def _raise_errors(self) -> None:
+        if self._errors:
+            raise SpecError(*self._errors)
+
+    def _read_data(self) -> None:
         """Runs the blocks that only read data, so that a wrong name is found before anything is mined."""
         for name, step in self._steps.items():
             facts = self.cache.get(f"block {name}")
@@ -68,20 +95,18 @@ class Execution(Mapping[str, Result]):
                 self._reasons[name] = reason
             elif facts:
                 self._note(BlockRun.from_facts(step.block, facts))
-        self._run_all([step for step in self.plan.steps if step.block.kind in _DATA])
+        self._run_all([step for step in self.plan.steps if step.block.kind in DATA_KINDS])
         for name in self._reasons:
             block = self._steps[name].block
             data = [
-                each for each in block.inputs if self._steps[each].block.kind in _DATA and each in self.runs
+                each
+                for each in block.inputs
+                if self._steps[each].block.kind in DATA_KINDS and each in self._runs
             ]
-            if data and block.mentions and block.kind not in _DATA:
-                self.errors += unknown_names(block, data[0], self[data[0]].names())
+            if data and block.mentions and block.kind not in DATA_KINDS:
+                self._errors += unknown_names(block, data[0], self[data[0]].names())
 
-    def run_models(self) -> None:
-        self._run_all(self.plan.steps)
-
-    def export(self) -> list[Path]:
-        """Folders whose files, put together, are the blocks' part of the output."""
+    def _export(self) -> list[Path]:
         folders = [self.cache.files(f"block {name}") for name in self._steps]
         for write in self.plan.writes:
             progress.report(f"writing {write.folder}", 0)
@@ -89,19 +114,19 @@ class Execution(Mapping[str, Result]):
             try:
                 folders.append(self.cache.made(slot, key, lambda out, w=write: w.run(self[w.block], out)))
             except UserError as failure:
-                self.errors.append(diagnose(failure, write.span))
+                self._errors.append(diagnose(failure, write.span))
         return folders
 
     def _run_all(self, steps: Sequence[Step]) -> None:
-        waiting = [step for step in steps if step.block.name not in self.runs]
-        while ready := [step for step in waiting if all(name in self.runs for name in step.block.inputs)]:
+        waiting = [step for step in steps if step.block.name not in self._runs]
+        while ready := [step for step in waiting if all(name in self._runs for name in step.block.inputs)]:
             waiting = [step for step in waiting if not any(step is each for each in ready)]
-            for step, answer in zip(ready, self.runner([(s, self._inputs(s)) for s in ready]), strict=True):
+            for step, answer in zip(ready, self._runner([(s, self._inputs(s)) for s in ready]), strict=True):
                 progress.report(f"{step.block.kind} {step.block.name}", 0)
                 try:
                     self._finish(step, answer())
                 except UserError as failure:
-                    self.errors += diagnose_block(failure, step.block)
+                    self._errors += diagnose_block(failure, step.block)
 
     def _inputs(self, step: Step) -> dict[str, Result]:
         return {name: self[name] for name in step.block.inputs}
@@ -126,7 +151,7 @@ class Execution(Mapping[str, Result]):
             return None
         from .keeping import restore
 
-        run = self.runs[name]
+        run = self._runs[name]
         metrics = forms_of(run.block.kind)[run.block.form].metrics(**run.metrics)
         common = {"metrics": metrics, "notes": run.notes, "warnings": run.lints}
         return restore(
@@ -134,6 +159,6 @@ class Execution(Mapping[str, Result]):
         )
 
     def _note(self, run: BlockRun) -> None:
-        self.runs[run.block.name] = run
+        self._runs[run.block.name] = run
         if self._on_run:
             self._on_run(run)

@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from ...runtimes import progress
-from ...runtimes.storage import write_json
+from ...runtimes.writing import write_json
 from ..diagnostics import Code, error
 from .fingerprints import files_under
 

@@ -49,6 +49,10 @@ def resolve_blocks(statements: list[tree.Node], found: list[Diagnostic]) -> Bloc
         if all(needed in blocks.sound for needed in block.inputs):
             with failures:
                 block = form.complete(block, blocks.sound) if form.complete else block
+                if form.model:
+                    model, faults = form.model(block, blocks.sound)
+                    block = block.model_copy(update={"model": model})
+                    found += faults
                 found += form.verify(block, blocks.sound) if form.verify else ()
                 blocks.sound[name] = block
     return blocks

@@ -3,7 +3,7 @@
 from ...runtimes.models.expressions import MIRRORED, Call, Column, Constant, Expression, Scope, call
 from ..diagnostics import Code, Span, SpecError, error
 from ..syntax import tree
-from .expressions import WORDS, lower_expression
+from .expressions import WORDS, lower_expression, refuse_null
 from .failures import each_of
 
 
@@ -50,9 +50,7 @@ class ConditionLowering:
                 raise _too_rich(node)
 
     def _test(self, operator: str, subject: tree.Node, values: list[tree.Node], whole: tree.Node) -> Call:
-        if any(isinstance(each, tree.Name) and each.value in ("none", "null") for each in values):
-            hint = "write `is null` or `is not null`"
-            raise error(Code.TYPE_MISMATCH, whole.span, "nothing equals a missing value", hint)
+        refuse_null(values)
         if not self._is_subject(subject) or any(isinstance(each, tree.Operation) for each in values):
             raise _too_rich(whole)
         if other := next((each for each in values if self._is_subject(each)), None):

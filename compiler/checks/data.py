@@ -7,6 +7,7 @@ from ...runtimes.models.names import match_name
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.results import Result
 from ...runtimes.wording import did_you_mean, listing
+from ..blocks import DATA_KINDS
 from ..diagnostics import Code, Diagnostic
 from ..ir import Block, Spec
 from ..plan import make_plan
@@ -18,7 +19,7 @@ def check_data(spec: Spec) -> Iterator[Diagnostic]:
     for step in make_plan(spec).steps:
         block = step.block
         read = [name for name in block.inputs if name in results]
-        if block.kind in ("log", "dataset", "taxonomy"):
+        if block.kind in (*DATA_KINDS, "taxonomy"):
             try:
                 if read == block.inputs:
                     results[block.name] = step.run(results)

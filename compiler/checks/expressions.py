@@ -1,6 +1,6 @@
 """Lowers an expression's syntax to an expression tree, checking its functions and types."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from ...runtimes.models.expression_types import TypeMismatchError, require
 from ...runtimes.models.expressions import (
@@ -98,10 +98,7 @@ class _Lowering:
                 return call("*", -1, self.lower(value))
             case _:
                 operands = node.operands
-        for operand in operands:
-            if isinstance(operand, tree.Name) and not operand.quoted and operand.value in ("none", "null"):
-                hint = "write `is null` or `is not null`"
-                raise error(Code.TYPE_MISMATCH, operand.span, "nothing equals a missing value", hint)
+        refuse_null(operands)
         lowered = [self.lower(operand) for operand in operands]
         return (
             _paired(node.operator, lowered)
@@ -134,6 +131,13 @@ class _Lowering:
             case name, _:
                 what = "date" if name == "date" else "activity"
                 raise error(Code.WRONG_VALUE, node.span, f"`{name}` takes one {what}, in quotes")
+
+
+def refuse_null(operands: Iterable[tree.Node]) -> None:
+    for operand in operands:
+        if isinstance(operand, tree.Name) and not operand.quoted and operand.value in ("none", "null"):
+            hint = "write `is null` or `is not null`"
+            raise error(Code.TYPE_MISMATCH, operand.span, "nothing equals a missing value", hint)
 
 
 def _paired(operator: str, operands: list[Expression]) -> Expression:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from ...runtimes.models.expressions import columns_of
+from ..blocks import DATA_KINDS
 from ..diagnostics import Code, Diagnostic
 from ..ir import Spec
 from ..syntax import tree
@@ -15,7 +16,7 @@ def unused_blocks(spec: Spec, file: str) -> Iterator[Diagnostic]:
     blocks = spec.blocks.values()
     used = {name for block in blocks for name in block.inputs} | {each.block for each in spec.exports}
     used |= {name.partition(".")[0] for each in spec.expectations for name in columns_of(each.condition)}
-    ingredients = {"log", "dataset", "taxonomy"}
+    ingredients = {*DATA_KINDS, "taxonomy"}
     if any(block.kind == "process" and block.form == "nothing" for block in blocks):
         ingredients.add("table")
     for block in blocks if len(blocks) > 1 else ():

@@ -14,7 +14,7 @@ from ..ir import Dependency, Mentioned
 from ..syntax import tree
 from .expressions import WORDS, lower_expression
 from .failures import Failures, each_of
-from .shapes import Shape, field_shapes, in_words, shapes_of
+from .shapes import Shape, field_shapes, in_words, inner_shapes, shapes_of, written_fields
 from .validation import explain
 
 M = TypeVar("M", bound=BaseModel)
@@ -32,11 +32,10 @@ class OptionLowering:
 
     def record(self, model: type[M], entries: Iterable[tree.Entry], owner: tree.Name, path: str = "") -> M:
         """`owner` is what the entries belong to: the block's kind, or the call."""
+        fields = written_fields(model)
         if issubclass(model, Options) and model.body:
             entries = [_entry(model.body, tree.Map(owner.span, tuple(entries)))]
-        fields = {
-            name: info for name, info in model.model_fields.items() if name != "kind" and not info.exclude
-        }
+            fields = {model.body: model.model_fields[model.body]}
         noun = "argument" if path else "option"
         values: dict[str, Any] = {}
         failures = Failures()
@@ -72,11 +71,9 @@ class OptionLowering:
         if shape is None:
             # One item may stand for a list of one.
             lists = [each for each in shapes if each.form == "list"]
-            if lists and any(_fits(node, item) for item in shapes_of(get_args(lists[0].detail)[0])):
+            if lists and any(_fits(node, item) for item in inner_shapes(lists[0])):
                 return self._lower(tree.List(node.span, (node,)), lists[0], path)
-            raise _wrong_value(
-                node, shapes + [s for each in lists for s in shapes_of(get_args(each.detail)[0])]
-            )
+            raise _wrong_value(node, shapes + [s for each in lists for s in inner_shapes(each)])
         return self._lower(node, shape, path)
 
     def _lower(self, node: tree.Node, shape: Shape, path: str) -> Any:
@@ -95,7 +92,7 @@ class OptionLowering:
                 ends = [_entry("tail", node.tail), _entry("head", node.head)]
                 return self.record(Arc, ends, tree.Name(node.span, "->"), f"{path}.")
             case "list", tree.List():
-                items = shapes_of(get_args(shape.detail)[0])
+                items = inner_shapes(shape)
                 return tuple(
                     each_of(enumerate(node.items), lambda at: self.value(at[1], items, f"{path}.{at[0]}"))
                 )
@@ -177,7 +174,7 @@ def _entry(name: str, value: tree.Node) -> tree.Entry:
 
 
 def _named_arguments(node: tree.Call, model: type[BaseModel]) -> list[tree.Entry]:
-    names = [name for name in model.model_fields if name != "kind"]
+    names = list(written_fields(model))
     unnamed = [argument for argument in node.arguments if not isinstance(argument, tree.Entry)]
     if len(unnamed) > len(names):
         message = f"`{node.name.value}` takes at most {counted(len(names), 'argument')}"

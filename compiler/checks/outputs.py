@@ -1,10 +1,12 @@
 """Resolves `expect` and `export` lines."""
 
+from ...runtimes.errors import ExportError
 from ...runtimes.models.expressions import Column, Expression, Scope, Type, columns_of
 from ...runtimes.wording import nearest, suggest
 from ..blocks.form import Form
-from ..diagnostics import Code, Diagnostic, error
+from ..diagnostics import Code, Diagnostic, SpecError, error
 from ..ir import Expectation, Export
+from ..runtime_errors import diagnose
 from ..syntax import tree
 from .blocks import Blocks
 from .expressions import lower_expression
@@ -53,18 +55,30 @@ def resolve_exports(
     statements: list[tree.Node], blocks: Blocks, found: list[Diagnostic]
 ) -> tuple[Export, ...]:
     exports: dict[tuple[str, str], Export] = {}
+    failures = Failures(found)
     for line in (each for each in statements if isinstance(each, tree.Export)):
-        with Failures(found):
-            block = blocks.find(line.block)
-            form = blocks.forms.get(line.block.value)
-            for target in line.targets if form else ():
-                if form and target.value in form.targets:
-                    export = Export(block=line.block.value, target=target.value, span=target.span)
-                    exports.setdefault((export.block, export.target), export)
-                elif form:
-                    message = (
-                        f"the {block.kind.value} `{line.block.value}` cannot be exported to `{target.value}`"
+        name = line.block.value
+        with failures:
+            written = blocks.find(line.block)
+            for target in line.targets if name in blocks.forms else ():
+                with failures:
+                    _require_target(written, target, blocks)
+                    exports.setdefault(
+                        (name, target.value), Export(block=name, target=target.value, span=target.span)
                     )
-                    hint = suggest(target.value, form.targets) or "it has no targets"
-                    found.append(Diagnostic(Code.UNKNOWN_TARGET, target.span, message, hint))
     return tuple(exports.values())
+
+
+def _require_target(written: tree.Block, target: tree.Name, blocks: Blocks) -> None:
+    name = written.name.value
+    targets = blocks.forms[name].targets
+    if target.value not in targets:
+        message = f"the {written.kind.value} `{name}` cannot be exported to `{target.value}`"
+        raise error(
+            Code.UNKNOWN_TARGET, target.span, message, suggest(target.value, targets) or "it has no targets"
+        )
+    if (require := targets[target.value].require) and name in blocks.sound:
+        try:
+            require(blocks.sound[name].options)
+        except ExportError as failure:
+            raise SpecError(diagnose(failure, target.span)) from None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ...runtimes.models.base import Arc, Label, Mention, Reference, Variant
+from ...runtimes.models.base import Arc, Label, Mention, Options, Reference, Variant
 from ...runtimes.models.expressions import Scope
 from ...runtimes.wording import in_series
 
@@ -67,6 +67,19 @@ class Shape:
 
     def __str__(self) -> str:
         return f"`{self.spelling}`" if self.spelling else _WORDING[self.form]
+
+
+def written_fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """Those that a spec gives as `name: value`."""
+    hidden = ("kind", *((*model.lines, model.body) if issubclass(model, Options) else ()))
+    return {
+        name: info for name, info in model.model_fields.items() if name not in hidden and not info.exclude
+    }
+
+
+def inner_shapes(shape: Shape) -> list[Shape]:
+    """Those of a list's items, or of a map's values."""
+    return shapes_of(get_args(shape.detail)[shape.form == "map"])
 
 
 def field_shapes(field: FieldInfo) -> list[Shape]:

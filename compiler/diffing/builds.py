@@ -10,7 +10,7 @@ from ...runtimes.errors import ModelError
 from ...runtimes.models.base import Scalar
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.tables import TableChain
-from ...runtimes.storage import FORMAT, MODEL_FILE
+from ...runtimes.storage import MODEL_FILE, require_known_format
 from ..built import BuiltBlock
 from ..expectations import MetricValues, show_metric
 from .flows import flow_changes
@@ -38,8 +38,7 @@ class _Output:
     def read(cls, folder: Path) -> "_Output":
         try:
             manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
-            if manifest["format"] > FORMAT:
-                raise ModelError(f"`{folder}` was written by a later Caseloom", "upgrade Caseloom")
+            require_known_format(manifest["format"], folder)
             metrics = json.loads((folder / "metrics.json").read_bytes())
             inputs = {PurePosixPath(path).name: found for path, found in manifest["inputs"].items()}
             return cls(

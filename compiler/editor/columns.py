@@ -6,6 +6,7 @@ from ...runtimes.errors import UserError
 from ...runtimes.models.log_options import FileOptions
 from ...runtimes.notes import collected
 from ...runtimes.paths import matching_files
+from ..blocks import DATA_KINDS
 from ..ir import Checked
 from ..syntax import tree
 from ..syntax.files import locate
@@ -16,7 +17,7 @@ def columns_for(name: str, checked: Checked) -> list[str]:
     for _ in checked.declared:
         written, block = checked.declared.get(name), checked.spec.blocks.get(name)
         derived += getattr(block.options, "derive", ()) if block else ()
-        if written and isinstance(written.source, tree.Text) and written.kind.value in ("log", "dataset"):
+        if written and isinstance(written.source, tree.Text) and written.kind.value in DATA_KINDS:
             reading = block.options if block and isinstance(block.options, FileOptions) else FileOptions()
             paths = matching_files(locate(written.source))[:1]
             settings = reading.model_dump_json(include={"separator", "encoding", "sheet"})

@@ -12,11 +12,11 @@ from ...runtimes.models.expressions import Scope
 from ..blocks import KINDS, forms_of
 from ..blocks.form import Form
 from ..checks.expressions import FUNCTIONS
-from ..checks.shapes import Shape, field_shapes
+from ..checks.shapes import Shape, field_shapes, inner_shapes, written_fields
 from ..checks.written_process import BRANCHES, STEPS
 from ..checks.written_table import LINES
 from ..ir import Checked
-from ..reference import default_of, inner_shapes, takes, written_fields
+from ..option_words import default_of, takes
 from ..syntax import tree
 from .columns import columns_for
 from .cursor import Bracket, Cursor

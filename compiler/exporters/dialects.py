@@ -13,7 +13,7 @@ from ...runtimes.models.base import Scalar
 from ...runtimes.models.cells import Cell, Interval, Ranges, ValueType
 from ...runtimes.models.conditions import bounds_of, plain_number
 from ...runtimes.models.expressions import Call, Column, Constant, Expression
-from ...runtimes.models.xml import NOT_IN_XML
+from ...runtimes.models.names import NOT_IN_XML, xml_safe
 
 _INFIX = {name: f"({{}} {name} {{}})" for name in ("==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/")}
 
@@ -179,7 +179,7 @@ class Juel(Dialect):
 
     def label(self, text: str) -> str:
         """For a place that is an expression if it looks like one, such as a task's name."""
-        plain = NOT_IN_XML.sub("\ufffd", text)
+        plain = xml_safe(text)
         return f"${{{self.text(plain)}}}" if re.search(r"[$#]\{|\\", plain) else plain
 
 

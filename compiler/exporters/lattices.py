@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from ...runtimes.models.names import shortened
-from ...runtimes.models.xml import NOT_IN_XML
+from ...runtimes.models.names import shortened, xml_safe
 from ...runtimes.patterns import Patterns
-from ...runtimes.storage import write_text
 from ...runtimes.wording import counted
+from ...runtimes.writing import write_text
 from ...templates import render
+from .graphviz import dot_text
 
 _LABEL_LENGTH = 600
 _LABEL_LINE = re.compile(r".{1,60}(?: |$)|.{60}")
@@ -29,7 +29,7 @@ def write_graphml(patterns: Patterns, name: str, folder: Path) -> None:
     text = render(
         "lattice.xml", name=name, keys=keys, nodes=table.iter_rows(named=True), edges=_edges(patterns)
     )
-    write_text(folder / "lattice.graphml", NOT_IN_XML.sub("\ufffd", text))
+    write_text(folder / "lattice.graphml", xml_safe(text))
 
 
 def _edges(patterns: Patterns) -> list[tuple[int, int]]:
@@ -39,8 +39,5 @@ def _edges(patterns: Patterns) -> list[tuple[int, int]]:
 
 def _label(number: int, pattern: str, support: int, delta: int) -> str:
     lines = [f"#{number}: {counted(support, 'case')}, delta {delta}"]
-    lines += _LABEL_LINE.findall(NOT_IN_XML.sub("\ufffd", shortened(pattern, _LABEL_LENGTH)))
-    # Graphviz reads both backslash escapes and HTML entities in a label.
-    return "".join(
-        line.strip().replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + "\\l" for line in lines
-    )
+    lines += _LABEL_LINE.findall(xml_safe(shortened(pattern, _LABEL_LENGTH)))
+    return "".join(f"{dot_text(line.strip())}\\l" for line in lines)

@@ -13,8 +13,9 @@ from ...runtimes.models.names import identifier, unused_id
 from ...runtimes.networks import Network
 from ...runtimes.networks.arrays import Floats
 from ...runtimes.networks.bins import number_label
-from ...runtimes.storage import write_text
+from ...runtimes.writing import write_text
 from ...templates import render
+from .graphviz import dot_text
 
 # The keywords of BIF and of NET.
 _KEYWORDS = re.compile(
@@ -69,7 +70,7 @@ def write_dot(result: Network, name: str, folder: Path) -> None:
     variables = result.model.variables
     ids = {variable.name: f"v{number}" for number, variable in enumerate(variables)}
     tiers = {tier: [each.name for each in variables if each.tier == tier] for tier in (*result.tiers, None)}
-    text = render("network_dot", name=name, tiers=tiers, ids=ids, arcs=result.arcs, quoted=_dot_text)
+    text = render("network_dot", name=name, tiers=tiers, ids=ids, arcs=result.arcs, quoted=_dot_name)
     write_text(folder / "network.dot", text)
 
 
@@ -126,8 +127,8 @@ def _hugin_text(text: str) -> str:
     return _printable(text).replace("\\", "/").replace('"', "'")
 
 
-def _dot_text(text: str) -> str:
-    return '"' + _printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+def _dot_name(text: str) -> str:
+    return f'"{dot_text(_printable(text))}"'
 
 
 def _nested(rows: list[str], shape: tuple[int, ...]) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...runtimes.errors import ExportError
 from ...runtimes.extras import require_extra
 from ...runtimes.prediction import Predictor
 from ...runtimes.prediction.arrays import Arrays
 from ...runtimes.prediction.features import EVENT_NUMBERS
-from ...runtimes.storage import write_json
+from ...runtimes.writing import write_json
+from ..blocks.predictor import require_lstm
 
 _OPSET, _IR_VERSION = 17, 8
 # ONNX orders the gates input, output, forget, cell. PyTorch has input, forget, cell, output.
@@ -19,8 +19,7 @@ _GATES = [0, 3, 1, 2]
 
 
 def write_onnx(result: Predictor, name: str, folder: Path) -> None:
-    if "lstm" not in result.model.parts:
-        raise ExportError("only an LSTM can be exported to `onnx`", "write `model: lstm`")
+    require_lstm(result.model.settings.options)
     require_extra("onnx", "neural", "`onnx` as a target")
     arrays, vocabulary = result.model.parts["lstm"], result.model.settings.vocabulary
     categories = zip(vocabulary.categories, arrays["sizes"], strict=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...runtimes.models.conditions import condition_of
 from ...runtimes.models.diagrams import Bounds
+from ...runtimes.models.names import xml_safe
 from ...runtimes.models.processes import ProcessModel
 from ...runtimes.models.tables import Rule, Table
-from ...runtimes.models.xml import NOT_IN_XML
-from ...runtimes.storage import write_text
+from ...runtimes.writing import write_text
 from ...templates import render
 from .drawing.net_layout import lay_out_net
 from .subjects import Subject, flow_of
@@ -71,7 +71,7 @@ def net_svg(model: ProcessModel, name: str, *, with_tables: bool) -> str:
         else frame,
         table_width=_TABLE_WIDTH,
     )
-    return NOT_IN_XML.sub("\ufffd", text)
+    return xml_safe(text)
 
 
 def _rows(table: Table, model: ProcessModel, y: float) -> tuple[list[_Row], float]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ...runtimes.models.xml import NOT_IN_XML
+from ...runtimes.models.names import xml_safe
 from ...runtimes.wording import counted
 from ...templates import render
 from ..blocks import forms_of
@@ -81,7 +81,7 @@ def report_html(name: str, runs: Sequence[BlockRun], verdicts: Sequence[Verdict]
         if run.block.kind == kind
     ]
     text = render("report.html", name=name, sections=sections, verdicts=verdicts, max_rows=MAX_ROWS)
-    return NOT_IN_XML.sub("\ufffd", text)
+    return xml_safe(text)
 
 
 def _origin(run: BlockRun) -> str:

@@ -153,25 +153,27 @@ def _by_table(rows: list[Row]) -> defaultdict[str, list[Row]]:
     return grouped
 
 
-def _shares(rows: Sequence[Row], by: str) -> tuple[dict[str, dict[str, float]], list[str]]:
-    """Each group's shares by branch, and the branches from the commonest down."""
-    shares: dict[str, dict[str, float]] = {}
+def _samples(rows: Sequence[Row], by: str) -> Counter[str]:
     totals = Counter[str]()
     for row in rows:
+        totals[row[by]] += int(row["samples"])
+    return totals
+
+
+def _shares(rows: Sequence[Row], by: str) -> dict[str, dict[str, float]]:
+    """Each group's shares by branch."""
+    shares: dict[str, dict[str, float]] = {}
+    for row in rows:
         shares.setdefault(row[by], {})[row["next"]] = float(row["share"])
-        totals[row["next"]] += int(row["samples"])
-    return shares, [branch for branch, _ in totals.most_common()]
+    return shares
 
 
 def _predecessors(rows: list[Row]) -> list[Part]:
-    shares, _ = _shares(rows, "predecessor")
+    shares = _shares(rows, "predecessor")
     if len(shares) < 2:
         return []
-    totals = Counter[str]()
-    for row in rows:
-        totals[row["predecessor"]] += int(row["samples"])
     lines: list[list[Cell]] = []
-    for name, total in totals.most_common():
+    for name, total in _samples(rows, "predecessor").most_common():
         for rank, (branch, share) in enumerate(sorted(shares[name].items(), key=lambda each: -each[1])[:3]):
             lines.append([*(("", "") if rank else (name, amount(total))), branch, share_of(share)])
     return [
@@ -184,16 +186,14 @@ def _drift(rows: list[Row]) -> list[Part]:
     for first in ("-01-01", "-01"):
         if all(row["period"].endswith(first) and len(row["period"]) == len("YYYY-MM-DD") for row in rows):
             rows = [row | {"period": row["period"].removesuffix(first)} for row in rows]
-    shares, branches = _shares(rows, "period")
+    shares, totals = _shares(rows, "period"), _samples(rows, "period")
+    branches = [branch for branch, _ in _samples(rows, "next").most_common()]
     if len(shares) < 2:
         return []
     parts: list[Part] = [
         Heading("Over time"),
         share_chart(shares, branches, ("Period", "Share of decisions")),
     ]
-    totals = Counter[str]()
-    for row in rows:
-        totals[row["period"]] += int(row["samples"])
     # A period with a handful of decisions would always be the best or the worst.
     usual = {
         row["period"]: float(row["accuracy"])

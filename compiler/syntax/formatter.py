@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lark import Token, Tree
 
+from ...runtimes.writing import replacing
 from ..diagnostics import Diagnostic, SpecError, writing
 from .files import read_spec
 from .parser import parse, parse_tree
@@ -23,16 +24,9 @@ def format_file(path: Path, *, write: bool) -> bool:
     text = formatted(source, str(path))
     if write and text != source:
         path = path.resolve()
-        draft = path.with_name(f".{path.name}.new")
-        with writing(path):
-            try:
-                draft.write_text(
-                    text, encoding="utf-8", newline="\r\n" if b"\r\n" in path.read_bytes() else "\n"
-                )
-                shutil.copymode(path, draft)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+        with writing(path), replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8", newline="\r\n" if b"\r\n" in path.read_bytes() else "\n")
+            shutil.copymode(path, draft)
     return text != source
 
 

@@ -20,6 +20,8 @@ _EXPECTED = {
     "LSQB": "a list",
     "IN": "`in`",
 }
+# Text, a name in backticks, or a comment: a bracket in these does not count.
+NOT_CODE = r'"(?:[^"\\\n]|\\.)*"|`[^`\n]*`|#.*'
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _HINTS = {
     "=": "write an option as `name: value`, and compare with `==`",
@@ -69,7 +71,7 @@ def syntax_error(failure: UnexpectedInput, file: str, source: str, statement_sta
 
 def _open_brackets(source: str, first: int, last: int) -> list[int]:
     positions: list[int] = []
-    for found in re.finditer(r'"(?:[^"\\\n]|\\.)*"|`[^`\n]*`|#.*|[][(){}]', source[first:last]):
+    for found in re.finditer(NOT_CODE + r"|[][(){}]", source[first:last]):
         if found[0] in _CLOSING:
             positions.append(first + found.start())
         elif found[0] in _CLOSING.values():

@@ -13,7 +13,7 @@ from ...grammar import GRAMMAR
 from ..diagnostics import Diagnostic, Span, SpecError
 from . import tree
 from .builder import build
-from .messages import syntax_error
+from .messages import NOT_CODE, syntax_error
 
 MAX_SYNTAX_ERRORS = 20
 # A line that starts a statement: at the margin, two words in a row or a keyword.
@@ -100,7 +100,7 @@ def _statement_around(source: str, position: int) -> tuple[int, int]:
     first = max(start for start in starts[:-1] if start <= position)
     # An error on a statement's first line is the fault of the one before, if that left a bracket open.
     before = max((start for start in starts if start < first), default=first)
-    code = re.sub(r'"(?:[^"\\\n]|\\.)*"|`[^`\n]*`|#.*', "", source[before:first])
+    code = re.sub(NOT_CODE, "", source[before:first])
     if sum(map(code.count, "([{")) > sum(map(code.count, ")]}")):
         return before, first
     return first, min(start for start in starts if start > first)

@@ -1,21 +1,20 @@
 """Writes CSV that is safe to open in a spreadsheet."""
 
-import os
 from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
 
+from ..writing import FORMULA_START, replacing
 from .columns import visible
 
 ISO_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
-# A spreadsheet takes such text for a formula. A plain number is harmless.
-_FORMULA = r"^[\s]*[=+\-@]|^[\t\r]"
+# A plain number is harmless.
 _NUMBER = r"^[+-]?[0-9]+([.,][0-9]+)?$"
 
 
 def _as_text(values: pl.Series) -> pl.Series:
-    is_formula = values.str.contains(_FORMULA) & ~values.str.contains(_NUMBER)
+    is_formula = values.str.contains(f"^{FORMULA_START}") & ~values.str.contains(_NUMBER)
     return ("'" + values).zip_with(is_formula.fill_null(False), values) if is_formula.any() else values
 
 
@@ -33,9 +32,5 @@ def write_report(rows: pl.DataFrame, target: Path | BinaryIO) -> None:
         safe.write_csv(target, datetime_format=ISO_TIME)
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        safe.write_csv(partial, datetime_format=ISO_TIME)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(target) as draft:
+        safe.write_csv(draft, datetime_format=ISO_TIME)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from ..errors import UnknownNameError
 
 MAX_IDENTIFIER = 48
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _folded(name: str) -> str:
@@ -68,3 +69,8 @@ def identifier(name: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}\u2026"
+
+
+def xml_safe(text: str) -> str:
+    """With a mark in place of each character that XML cannot hold."""
+    return NOT_IN_XML.sub("\ufffd", text)

@@ -131,6 +131,10 @@ class TableChain(Frozen):
             if name not in each.feeds
         }
 
+    def steps(self) -> list["TableChain"]:
+        """For each table, the chain that ends with it."""
+        return [TableChain(tables=self.tables[: count + 1]) for count in range(len(self.tables))]
+
     def inputs_of_last(self, values: Mapping[str, Scalar]) -> dict[str, Scalar]:
         """The values, with what the earlier tables make of them."""
         results: dict[str, Any] = {}

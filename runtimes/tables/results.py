@@ -1,12 +1,14 @@
 """What a `table` block gives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..models.importing import TableFileOptions, TableMetrics, read_tables
 from ..models.tables import TableChain
+from ..models.written.options import WrittenTable
+from ..models.written.tables import lower_table
 from ..notes import collected
 from ..results import Result
 from ..storage import store
@@ -34,6 +36,10 @@ class Tables(Result):
 def tables_result(chain: TableChain, notes: Iterable[str] = ()) -> Tables:
     metrics = TableMetrics(rules=len(chain.table.numbers), inputs=len(chain.inputs))
     return Tables(metrics=metrics, notes=tuple(notes), model=chain)
+
+
+def write_table(options: WrittenTable, *, tables: Mapping[str, Tables] | None = None) -> Tables:
+    return tables_result(lower_table(options, {name: each.model for name, each in (tables or {}).items()}))
 
 
 def import_table(path: str | Path, options: TableFileOptions | None = None) -> Tables:

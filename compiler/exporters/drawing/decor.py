@@ -8,7 +8,8 @@ from lxml import etree
 from ....runtimes.models.diagrams import Bounds, Diagram, Node
 from ....runtimes.models.importing.bpmn_diagram import bounds_of
 from ....runtimes.models.importing.bpmn_support import BPMN, local, pools_of
-from ....runtimes.models.xml import Element, child, parse_xml, tag_of
+from ....runtimes.models.xml import Element, child, tag_of
+from ....runtimes.models.xml_files import parse_xml
 
 _DATA = ("dataObject", "dataObjectReference", "dataStoreReference")
 _ARTIFACTS = ("textAnnotation", "association", "group")

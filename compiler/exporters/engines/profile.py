@@ -10,7 +10,7 @@ from ....runtimes.models.expressions import Expression, columns_of
 from ....runtimes.models.names import shortened, unused_id
 from ....runtimes.models.tables import HitPolicy
 from ....runtimes.models.xml import write_xml
-from ....runtimes.storage import write_json
+from ....runtimes.writing import write_json
 from ..bpmn import BpmnPrinter
 from ..dialects import Dialect, without_brackets
 from ..dmn import DmnDecision, DmnStyle, dmn_document

@@ -19,7 +19,8 @@ from ....runtimes.models.nets import Transition
 from ....runtimes.models.running import RunningCase
 from ....runtimes.models.tables import TableChain
 from ....runtimes.nets import replay_log
-from ....runtimes.storage import FORMAT, write_json
+from ....runtimes.storage import FORMAT
+from ....runtimes.writing import write_json
 from ..dialects import time_text
 from ..subjects import Subject
 from .deployment import Deployment, ask_id, decision_id, deployment_of

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ....runtimes.errors import ExportError
 from ....runtimes.models.tables import TableChain
-from ....runtimes.storage import write_text
+from ....runtimes.writing import write_text
 from ...diagnostics import SpecError
 from ...syntax.formatter import formatted
 from ..subjects import Subject

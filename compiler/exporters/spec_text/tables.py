@@ -14,8 +14,7 @@ def chain_text(chain: TableChain, name: str) -> str:
     names = {chain.table.name: name}
     for table in chain.tables[:-1]:
         names[table.name] = unused_id(identifier(table.name).lower(), list(map(str.lower, names.values())))
-    chains = (TableChain(tables=chain.tables[: count + 1]) for count in range(len(chain.tables)))
-    return "\n\n".join("\n".join(_lines(each, names)) for each in chains)
+    return "\n\n".join("\n".join(_lines(each, names)) for each in chain.steps())
 
 
 def _lines(chain: TableChain, names: dict[str, str]) -> Iterator[str]:

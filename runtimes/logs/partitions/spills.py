@@ -20,13 +20,17 @@ def fresh_path(folder: Path) -> Path:
     return folder / uuid.uuid4().hex
 
 
-def spill(frame: pl.DataFrame, folder: Path, group_rows: int | None = None) -> Path:
-    path = fresh_path(folder)
-    # Polars would turn a full disk into an error of its own.
+def as_parquet(frame: pl.DataFrame, group_rows: int | None = None) -> memoryview:
+    """Writing a file itself, Polars would turn a full disk into an error of its own."""
     content = io.BytesIO()
     frame.write_parquet(content, compression="lz4", statistics=False, row_group_size=group_rows)
+    return content.getbuffer()
+
+
+def spill(frame: pl.DataFrame, folder: Path, group_rows: int | None = None) -> Path:
+    path = fresh_path(folder)
     try:
-        path.write_bytes(content.getbuffer())
+        path.write_bytes(as_parquet(frame, group_rows))
     except OSError as failure:
         raise ClusterError(f"cannot write in `{folder}`: {failure.strerror}") from None
     return path

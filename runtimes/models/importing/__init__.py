@@ -21,7 +21,8 @@ def read_tables(path: str | Path, options: TableFileOptions | None = None) -> "T
 
 def read_process(path: str | Path, options: ProcessFileOptions | None = None) -> "ProcessModel":
     """A BPMN or PNML file. Its content says which, whatever its name."""
-    from ..xml import read_xml, tag_of
+    from ..xml import tag_of
+    from ..xml_files import read_xml
     from .bpmn import read_bpmn
     from .pnml import read_pnml
 

@@ -10,7 +10,8 @@ from ..cells import ValueType
 from ..graphs import find_cycle
 from ..names import unused
 from ..tables import Table, TableChain
-from ..xml import Element, read_xml
+from ..xml import Element
+from ..xml_files import read_xml
 from .dmn_tables import TableReader
 from .dmn_types import Declarations, variable_name
 from .elements import by_id, described, name_of, pick, refusal

@@ -1,7 +1,5 @@
-import pytest
 from polars.testing import assert_frame_equal
 
-from caseloom.runtimes.errors import DataError
 from caseloom.runtimes.logs.snapshots import read_snapshot, write_snapshot
 from tests.runtimes.logs.support import CLAIMS, assert_same_log
 
@@ -24,17 +22,3 @@ def test_a_dataset_comes_back_whole(dataset_of, tmp_path):
     assert again.held_out.tolist() == data.held_out.tolist()
     for name in ("metrics", "notes", "reading", "evaluator", "spellings"):
         assert getattr(again, name) == getattr(data, name)
-
-
-@pytest.mark.parametrize("name", ["events.parquet", "cases.parquet", "snapshot.json"])
-def test_damage_is_noticed(log_of, tmp_path, name):
-    write_snapshot(log_of(CLAIMS), tmp_path / "kept")
-    path = tmp_path / "kept" / name
-    content = bytearray(path.read_bytes())
-    content[20] ^= 1
-    path.write_bytes(content)
-    with pytest.raises(DataError, match="damaged"):
-        read_snapshot(tmp_path / "kept")
-    path.unlink()
-    with pytest.raises(DataError, match="missing"):
-        read_snapshot(tmp_path / "kept")
