@@ -16,6 +16,7 @@ from rapidfuzz.process import cpdist
 
 from benchmarks.timing import CASELOOM, SHARED, best_of, print_table, run
 from caseloom.runtimes import load, notes
+from caseloom.runtimes.arrays import spelled
 from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.models.log_options import AllFinished, Fold, Last, LogOptions
 from caseloom.runtimes.models.predictor_options import (
@@ -27,7 +28,6 @@ from caseloom.runtimes.models.predictor_options import (
     PrefixTreeGuide,
 )
 from caseloom.runtimes.prediction import PredictorModel, learn_predictor
-from caseloom.runtimes.prediction.arrays import spelled
 from caseloom.runtimes.prediction.features import features_of
 from caseloom.runtimes.prediction.lessons import Lessons
 from caseloom.runtimes.prediction.outcomes import Outcomes
@@ -135,7 +135,8 @@ def curve(epochs_of, lessons, options):
     """The CPU seconds and the validation loss after each epoch, until early stopping."""
     import torch
 
-    from caseloom.runtimes.prediction.lstm_training import Traces, seeded
+    from caseloom.runtimes.neural import seeded
+    from caseloom.runtimes.prediction.lstm_training import Traces
 
     # The first optimiser imports much, which is no part of training.
     torch.optim.NAdam([torch.zeros(1)]).step()

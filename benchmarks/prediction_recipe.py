@@ -8,7 +8,8 @@ Caseloom's, so that the losses can be compared.
 import numpy as np
 import torch
 
-from caseloom.runtimes.prediction.arrays import NOWHERE, chunks
+from caseloom.runtimes.arrays import NOWHERE
+from caseloom.runtimes.prediction.arrays import chunks
 from caseloom.runtimes.prediction.lstm_training import Epoch, Model, summed_loss
 
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ..runtimes.logs import Log
+from ..runtimes.logs.files.sources import SUFFIXES
 from ..runtimes.logs.guessing.survey import Attribute, survey
 from ..runtimes.models.conditions import spelled_name, spelled_value
 from ..runtimes.models.names import identifier
@@ -12,13 +13,12 @@ from .diagnostics import Code, error, writing
 from .expectations import show_metric
 from .syntax.formatter import formatted
 
-_SUFFIXES = (".gz", ".xes", ".csv", ".tsv", ".txt", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls")
 _MAX_LISTED, _MAX_FACTORS, _MAX_STATES = 30, 12, 20
 
 
 def write_starter(data: str, spec: Path | None = None, encoding: str | None = None) -> Path:
     stem = Path(data)
-    while stem.suffix.lower() in _SUFFIXES:
+    while stem.suffix.lower() in SUFFIXES:
         stem = stem.with_suffix("")
     name = stem.name.replace("*", "").strip("_-. ") or "data"
     spec = spec or Path(f"{name}.loom")

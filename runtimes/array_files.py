@@ -9,6 +9,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from .arrays import Arrays
 from .storage import damaged
 
 ARRAYS_FILE = "model.safetensors"
@@ -22,7 +23,7 @@ def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def read_arrays(folder: Path, checksum: str) -> dict[str, NDArray[Any]]:
+def read_arrays(folder: Path, checksum: str) -> Arrays:
     path = folder / ARRAYS_FILE
     content = path.read_bytes() if path.is_file() else b""
     if hashlib.sha256(content).hexdigest() != checksum:

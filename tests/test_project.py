@@ -44,7 +44,12 @@ def test_imports_go_one_way():
         banned = ("pickle", *["caseloom.compiler"] * place.startswith("runtimes/"))
         banned += ("numpy", "polars", "numba", "sklearn", "pandas") * place.startswith("runtimes/models/")
         assert not [name for name in names if name.startswith(banned)], place
-    assert len([path for path in SOURCES if any(name.startswith("pm4py") for name in imports_of(path))]) <= 1
+    loading = [
+        path.name
+        for path in SOURCES
+        if re.search(r'(import |from |\(")pm4py\b[." \n]', path.read_text("utf-8"))
+    ]
+    assert loading == ["classic_miners.py"]
 
 
 def test_every_package_is_shipped():

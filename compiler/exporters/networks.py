@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import numpy as np
 
+from ...runtimes.arrays import Floats
 from ...runtimes.models.names import identifier, unused_id
 from ...runtimes.networks import Network
-from ...runtimes.networks.arrays import Floats
 from ...runtimes.networks.bins import number_label
 from ...runtimes.writing import write_text
 from ...templates import render

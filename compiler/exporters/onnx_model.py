@@ -1,4 +1,3 @@
-# pyright: basic
 """Writes an LSTM predictor as an ONNX graph, which takes raw values and encodes them itself."""
 
 from pathlib import Path
@@ -6,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...runtimes.arrays import Arrays
 from ...runtimes.extras import require_extra
 from ...runtimes.prediction import Predictor
-from ...runtimes.prediction.arrays import Arrays
 from ...runtimes.prediction.features import EVENT_NUMBERS
 from ...runtimes.writing import write_json
 from ..blocks.predictor import require_lstm
@@ -41,7 +40,7 @@ class _Graph:
         """Adds a node and gives its output's name. An input is such a name, or a constant."""
         from onnx import helper, numpy_helper
 
-        names = []
+        names: list[str] = []
         for each in inputs:
             if not isinstance(each, str):
                 self.constants.append(numpy_helper.from_array(np.asarray(each), f"c{len(self.constants)}"))
@@ -103,7 +102,7 @@ def _encoded(graph: _Graph, arrays: Arrays) -> str:
         parts.append(graph("Gather", flags(missing), arrays["gappy"], axis=2))
     if len(sizes := arrays["sizes"]):
         codes = graph("Gather", "categories", np.repeat(np.arange(len(sizes)), sizes), axis=2)
-        parts.append(flags(graph("Equal", codes, np.concatenate([np.arange(size) for size in sizes]))))
+        parts.append(flags(graph("Equal", codes, np.concatenate([np.arange(int(size)) for size in sizes]))))
     return graph("Concat", *parts, axis=2)
 
 

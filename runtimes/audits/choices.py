@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..decisions.enrichment import Enrichment
-from ..decisions.samples import UNDECIDED, Samples, take_samples
+from ..decisions.samples import UNDECIDED, Samples, Visit, take_samples
 from ..decisions.verdicts import Verdicts, verdicts_of
 from ..models.processes import ProcessModel, permitted
 from ..nets.replay import Replay
-from .readings import Reader, Readings, TooManyRunsError, Visit, is_deterministic
+from .readings import Reader, Readings, TooManyRunsError, is_deterministic
 
 
 def breaks(verdicts: Verdicts) -> NDArray[np.bool_]:

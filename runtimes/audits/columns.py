@@ -1,5 +1,6 @@
 """Checks that a log has the columns that a process's rules read."""
 
+from ..decisions.enrichment import TIMINGS
 from ..errors import DataError
 from ..logs import Cases
 from ..models.conditions import spelled_name
@@ -7,15 +8,13 @@ from ..models.names import match_name
 from ..models.processes import ProcessModel, Variable
 from ..wording import nearest
 
-_CLOCKS = {"duration": "start", "elapsed": "time"}
-
 
 def absent_columns(log: Cases, model: ProcessModel) -> list[str]:
     """Those that these cases may simply never have set. Lacking any other, each case would be misjudged."""
     absent: list[str] = []
     for name in dict.fromkeys(name for each in model.decisions.values() for name in each.table.inputs):
         variable = model.variables[name]
-        if (needed := _CLOCKS.get(variable.source)) and needed not in log.schema:
+        if variable.source in TIMINGS and (needed := TIMINGS[variable.source]) not in log.schema:
             raise DataError(f"the rules read `{name}`, which needs a log with a `{needed}` column")
         if variable.source in ("attribute", "derived") and not match_name(name, log.attributes):
             if _is_always_set(variable, log):

@@ -11,14 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..decisions.samples import Visit
 from ..models.graphs import reachable
 from ..models.nets import Net
 from ..models.processes import ProcessModel
 from ..nets.moves import Moves
 
 MAX_STATES = 20_000
-# A choice's number, the number of events before its token arrived, and the branch's number.
-Visit = tuple[int, int, int]
 # Each token's place, and the position of the event that it came from.
 _Tokens = tuple[tuple[str, int], ...]
 
@@ -86,11 +85,7 @@ def is_deterministic(net: Net) -> bool:
 
 class Reader:
     def __init__(self, model: ProcessModel, moves: Moves) -> None:
-        self.net, self.moves = model.net, moves
-        self._branches: dict[str, list[tuple[int, int, tuple[str, ...]]]] = {}
-        for number, choice in enumerate(model.choices):
-            for branch, transition in enumerate(choice.branches.values()):
-                self._branches.setdefault(transition, []).append((number, branch, choice.places))
+        self.net, self.moves, self._branches = model.net, moves, model.branches_of
 
     def readings(self, trace: str, finished: bool, deviations: Sequence[int]) -> Readings | None:
         """None if there is just one run. Tokens may be invented only at the deviations."""
@@ -145,7 +140,7 @@ class Reader:
                 if newest := max((token for token in held if token[0] == place), default=None):
                     held.remove(newest)
                     taken[place] = newest[1]
-            for choice, branch, places in self._branches.get(transition.id, ()):
+            for choice, branch, places in self._branches[transition.id]:
                 if all(place in taken for place in places):
                     visits.append((choice, max(taken[place] for place in places), branch))
             stamp = max(taken.values(), default=position) if transition.label is None else position + 1

@@ -7,6 +7,7 @@ import polars as pl
 
 from ..logs import Cases, Log, reread_dataset, reread_log
 from ..logs.files.sources import Source
+from ..logs.values.cells import as_cell_values
 from ..models.base import Frozen
 from ..models.log_options import DatasetReading, LogReading
 from ..models.names import match_name, unused
@@ -14,10 +15,10 @@ from ..models.processes import ProcessModel
 from ..models.tables import Table
 from ..nets import replay_log
 from ..notes import remark
+from ..tables.matching import matching_rules
 from ..wording import counted
-from .enrichment import Enrichment, as_cell_values
+from .enrichment import Enrichment
 from .explanations import explained
-from .matching import matching_rules
 from .samples import UNDECIDED, take_samples
 from .verdicts import Verdicts, verdicts_of
 

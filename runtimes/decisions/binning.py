@@ -2,20 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ..arrays import Mask
 from ..models.cells import Cell, Interval, Ranges, Values, ValueType
+from ..models.thresholds import shortest_decimal
 
 # Rarer values share one bin, with those never seen.
 MIN_CATEGORY = 5
 MAX_CATEGORIES = 100
 _DAY = 86400
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,21 +83,6 @@ class Feature:
         midnight = math.floor((low + high) / 2 / _DAY) * _DAY
         fitting = [each for each in (midnight, midnight + _DAY) if low <= each < high]
         return float(fitting[0]) if self.type == "date" and fitting else shortest_decimal(low, high)
-
-
-def shortest_decimal(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` to under `high`; of several, the most central."""
-    if low <= 0 < high:
-        return 0.0
-    first, last = Decimal(repr(low)), Decimal(repr(high))
-    top = max(first.adjusted(), last.adjusted())
-    for exponent in range(top, top - 18, -1):
-        unit = Decimal(1).scaleb(exponent)
-        least, beyond = (int((each / unit).to_integral_value(ROUND_CEILING)) for each in (first, last))
-        if least < beyond:
-            central = min(max(round((first + last) / 2 / unit), least), beyond - 1)
-            return found if (found := float(central * unit)) < high else low
-    return low
 
 
 def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = False) -> Feature | None:

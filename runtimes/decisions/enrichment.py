@@ -3,21 +3,25 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from ..arrays import Indices
 from ..errors import DataError
 from ..logs import Log
-from ..logs.expressions import type_of
-from ..logs.states import Indices, States
+from ..logs.states import States
+from ..logs.values.cells import as_cell_values, cell_type, column_of
+from ..logs.values.text import as_text
 from ..models.cells import ValueType
 from ..models.conditions import spelled_name
 from ..models.names import match_name
 from ..models.processes import Variable
 from .prefixes import Prefixes, prefix_nodes
 
-_DTYPES = {"number": pl.Float64, "date": pl.Float64, "boolean": pl.Boolean, "text": pl.String}
+# The variables that are measured in time, each with the column that it needs.
+TIMINGS: dict[Literal["duration", "elapsed"], str] = {"duration": "start", "elapsed": "time"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,7 @@ def _attribute(states: States, name: str, wanted: ValueType) -> pl.Series:
     if column and cell_type(values) == wanted:
         return as_cell_values(values)
     if values.null_count() == len(values):
-        return values.cast(_DTYPES[wanted])
+        return as_cell_values(column_of([], wanted)).clear(len(values))
     if wanted == "text":
         return as_text(values)
     if wanted == "boolean" and values.dtype.is_integer() and values.is_in([0, 1]).all():
@@ -74,19 +78,3 @@ def _attribute(states: States, name: str, wanted: ValueType) -> pl.Series:
         f"the process reads `{name}` as a {wanted}, but in the log it is {cell_type(values)}",
         f"write `types: {{ {spelled_name(column or name)}: {wanted} }}` in the log, or change the variable",
     )
-
-
-def cell_type(values: pl.Series) -> ValueType:
-    found = type_of(values)
-    return "number" if found == "duration" else found
-
-
-def as_cell_values(values: pl.Series) -> pl.Series:
-    if values.dtype == pl.Duration:
-        return values.dt.total_microseconds() / 1e6
-    return values.dt.epoch("us") / 1e6 if values.dtype == pl.Datetime else values
-
-
-def as_text(values: pl.Series) -> pl.Series:
-    text = values.cast(pl.String)
-    return text.str.strip_suffix(".0") if values.dtype.is_float() else text

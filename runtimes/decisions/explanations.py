@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from ..logs.states import Indices
+from ..arrays import Indices
+from ..logs.values.text import as_text
 from ..models.cells import ValueType
 from ..models.conditions import ALWAYS, condition_of
 from ..models.processes import ProcessModel
 from ..models.tables import Rule, Table
 from ..wording import counted
-from .enrichment import as_text
 
 _ABOUT_RULES = {
     "table": pl.String,

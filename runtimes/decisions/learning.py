@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..logs.states import Indices
+from ..arrays import Indices, Mask
 from ..models.cells import Values
 from ..models.choices import Choice
 from ..models.process_options import DecisionOptions
 from ..models.processes import Decision, Variable
-from .binning import Feature, Mask, bin_column
+from .binning import Feature, bin_column
 from .observations import Observations
 from .tabulation import Draft, tabulate
 from .trees import Leaf, Learner

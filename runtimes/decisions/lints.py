@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..models.expressions import Expression, columns_of
+from ..models.expressions import Expression, with_sources
 from ..models.tables import Table
 from ..results import Lint
 from .tabulation import MIN_AUTOMATED_SAMPLES
@@ -27,12 +27,8 @@ def few_samples(taken: Mapping[str, int]) -> Lint | None:
 
 def given_away(target: str, table: Table, derived: Mapping[str, Expression]) -> Lint | None:
     """For a dataset: the rules read a column that the target was computed from."""
-    sources = [target]
-    for name in sources:
-        sources += (
-            [each for each in columns_of(derived[name]) if each not in sources] if name in derived else []
-        )
-    read = next((name for name in table.inputs if name.casefold() in map(str.casefold, sources)), None)
+    sources = with_sources([target], derived, table.inputs)
+    read = next((name for name in table.inputs if name in sources), None)
     if read is None:
         return None
     message = f"the rules read `{read}`, from which `{target}` is derived"

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ..arrays import Indices, Mask
 from ..logs import Cases, Log
-from ..logs.states import Indices, States
+from ..logs.states import States
 from ..models.processes import ProcessModel
 from ..nets import replay_log
-from .binning import Mask
 from .enrichment import Enrichment
-from .graph_network import recent_events
+from .graph_inputs import recent_events
 from .samples import UNDECIDED, Samples, take_samples
 from .trees import FOLDS
 

@@ -5,23 +5,24 @@ import polars as pl
 
 from ..errors import DataError
 from ..logs import Dataset
+from ..logs.values.cells import as_cell_values, cell_type
+from ..logs.values.text import as_text
+from ..logs.vetting.attributes import left_out_note
 from ..logs.vetting.identifiers import is_identifier
 from ..logs.vetting.shifts import shifted_shares
 from ..models.names import resolve_columns, words_of
 from ..models.process_options import OutcomeOptions
 from ..models.processes import Variable
+from ..tables.matching import matching_rules
 from ..wording import counted
 from .apply import OutcomeModel
-from .enrichment import as_cell_values, as_text, cell_type
 from .learning import Lesson
 from .lints import few_samples, given_away
-from .matching import matching_rules
 from .observations import Observations, folds_of, seeds_of
 from .results import OutcomeRules
 from .rivals import right_by
 from .scores import metrics_of
 from .tabulation import Draft, tabulate
-from .variables import left_out_note
 
 MAX_OUTCOMES = 100
 
@@ -101,7 +102,7 @@ def _inputs(
         return [name for name in names if name in used]
     names = [name for name in names if name not in ignored]
     reasons = {name: reason for name in names if (reason := _unlearnable(rows[name]))}
-    notes += left_out_note(reasons)
+    notes += left_out_note("rules do not read", reasons)
     return [name for name in names if name not in reasons]
 
 

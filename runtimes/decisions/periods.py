@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from ..arrays import Indices
 from ..logs import Cases, Log
-from ..logs.states import Indices
 
 _UNITS = ("1h", "2h", "6h", "12h", "1d", "2d", "1w", "2w", "1mo", "2mo", "1q", "6mo", "1y", "2y", "5y", "10y")
 _USUAL, _MOST = 12, 18

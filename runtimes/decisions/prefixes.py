@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Indices, nodes_along
 from ..logs import Cases, Log
-from ..logs.states import Indices
 from ..models.graphs import reachable
 from ..models.processes import OUTSIDE
 from ..nets.quality import PrefixTree
@@ -38,14 +38,7 @@ def prefix_nodes(log: Log, prefixes: Prefixes) -> Indices:
     for node, (parent, activity) in prefixes.items():
         if activity in code:
             onward[parent, code[activity]] = node
-    nodes = np.full(len(log.codes), OUTSIDE)
-    rows, ends = log.offsets[:-1], log.offsets[1:]
-    current = np.zeros(len(rows), np.int64)
-    while len(rows):
-        current = nodes[rows] = onward[current, log.codes[rows]]
-        inside = (current != OUTSIDE) & (rows + 1 < ends)
-        rows, ends, current = rows[inside] + 1, ends[inside], current[inside]
-    return nodes
+    return nodes_along(log.offsets, log.codes, lambda nodes, codes: onward[nodes, codes])
 
 
 def with_ancestors(prefixes: Prefixes, nodes: set[int]) -> Prefixes:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..logs.states import Indices
+from ..arrays import Indices
 from .forest import forest_predictions
-from .graph_network import graph_predictions
 from .learning import Lesson
 from .observations import Observations
 
@@ -26,6 +25,8 @@ def _predictions(rival: str, lesson: Lesson, tested: Observations) -> Indices:
     seen = lesson.seen
     if rival == "forest":
         return forest_predictions(lesson.features, seen.branch, tested.columns, len(tested))
+    from .graph_network import graph_predictions
+
     return graph_predictions(
         lesson.features,
         seen.branch,

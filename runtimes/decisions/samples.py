@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Indices
 from ..logs import Log
-from ..logs.states import Indices
 from ..models.processes import ProcessModel
 from ..nets.replay import UNKNOWN, Replay, Run
 
@@ -57,13 +57,7 @@ class Tracer:
     def __init__(self, model: ProcessModel) -> None:
         self.model = model
         self.transitions = model.net.transitions
-        # For each transition, the choices that it is a branch of.
-        self.branch_of: dict[str, list[tuple[int, int, tuple[str, ...]]]] = {
-            each.id: [] for each in self.transitions
-        }
-        for number, choice in enumerate(model.choices):
-            for branch, transition in enumerate(choice.branches.values()):
-                self.branch_of[transition].append((number, branch, choice.places))
+        self.branch_of = model.branches_of
 
     def visits(self, run: Run, finished: bool) -> list[Visit]:
         """In the order of arrival."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .binning import Feature, Mask
+from ..arrays import Mask
+from .binning import Feature
 
 # A row for each bin of each feature, and a column for each class.
 Histogram = NDArray[np.float64]

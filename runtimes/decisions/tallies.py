@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from ..arrays import Indices
 from ..logs import Cases, Log
-from ..logs.states import Indices, States
+from ..logs.states import States
 from .observations import Sampling
 from .periods import period_names, period_starts, periods_of
 from .verdicts import verdicts_of

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..logs.states import Indices
+from ..arrays import Indices, Mask
 from ..models.cells import Box, Cell, narrowed
-from .binning import Feature, Mask
+from .binning import Feature
 from .splits import Histogram, Split, SplitFinder
 
 FOLDS = 5

@@ -3,30 +3,27 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from ..errors import DataError
 from ..logs import Cases, Log
-from ..logs.excerpts import first_cases
 from ..logs.reading.parts import total
-from ..logs.states import known_from
-from ..logs.vetting.identifiers import unlearnable
+from ..logs.states import States
+from ..logs.values.cells import cell_type
+from ..logs.vetting.attributes import left_out_note, readable_attributes
 from ..models.bookkeeping import count_name
 from ..models.expressions import Column, Expression, activities_of, columns_of, rewrite
-from ..models.log_options import After, End
-from ..models.names import match_name, resolve_columns, unused
+from ..models.log_options import After
+from ..models.names import match_name, unused
 from ..models.nets import Net
 from ..models.process_options import DecisionOptions
 from ..models.processes import ProcessModel, Variable
 from ..wording import listing
-from .enrichment import cell_type
+from .enrichment import TIMINGS
 
 _MAX_OFFERED = 30
-# The features that are measured in time, each with the column that it needs.
-_TIMINGS: dict[Literal["duration", "elapsed"], str] = {"duration": "start", "elapsed": "time"}
 
 
 def candidate_variables(
@@ -61,7 +58,7 @@ def candidate_variables(
         add("predecessor", Variable(type="text", source="predecessor", initial=start))
     if "prefix" in features:
         add("prefix", Variable(type="number", source="prefix", initial=0))
-    for feature, needed in _TIMINGS.items():
+    for feature, needed in TIMINGS.items():
         if feature in features:
             if needed not in log.schema:
                 raise DataError(
@@ -72,28 +69,11 @@ def candidate_variables(
 
 
 def _attributes(log: Cases, options: DecisionOptions, notes: list[str]) -> list[str]:
-    names = log.names()["column"]
-    ignored = resolve_columns(options.ignore, names)
-    if options.use is not None:
-        used = resolve_columns(options.use, names)
-        if unfit := [name for name in used if name not in log.attributes or End() in log.known.get(name, ())]:
-            raise DataError(f"{listing(unfit)} is not an attribute that a running case has", option="use")
-        return [name for name in log.attributes if name in used]
-    if "attributes" not in options.features:
+    if options.use is None and "attributes" not in options.features:
         return []
-    reasons = unlearnable(first_cases(log))
-    reasons |= {
-        name: "known only at the end"
-        for name, moments in log.known.items()
-        if End() in moments and name in log.attributes
-    }
-    notes += left_out_note({name: reason for name, reason in reasons.items() if name not in ignored})
-    return [name for name in log.attributes if name not in reasons and name not in ignored]
-
-
-def left_out_note(reasons: dict[str, str]) -> list[str]:
-    named = ", ".join(f"`{name}` ({reason})" for name, reason in reasons.items())
-    return [f"rules do not read {named}"] if reasons else []
+    names, reasons = readable_attributes(log, options.use, options.ignore)
+    notes += left_out_note("rules do not read", reasons)
+    return names
 
 
 def _count(activity: str) -> Variable:
@@ -169,8 +149,7 @@ def _usages(names: list[str], part: Log) -> dict[str, _Usage]:
         values = part.events[name]
         is_set = values.is_not_null() & (name not in part.case_attributes)
         if _delays(part, name):
-            position = pl.int_range(1, len(values) + 1, eager=True) - part.offsets[part.case_of_event]
-            is_set &= position >= pl.Series(known_from(part, name)[part.case_of_event])
+            is_set &= pl.Series(States.after_events(part).knows(name))
         pairs = np.bincount(part.codes * 2 + is_set.to_numpy(), minlength=2 * len(part.activities))
         texts = values.drop_nulls().unique().head(_MAX_OFFERED + 1) if values.dtype == pl.String else ()
         usages[name] = _Usage(

@@ -6,16 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ..logs.states import Indices
-from ..models.base import Scalar
+from ..arrays import Indices, Mask
 from ..models.choices import Choice
 from ..models.processes import Decision, ProcessModel
-from .binning import Mask
+from ..tables.matching import matching_rules
 from .enrichment import Enrichment
-from .matching import matching_rules
 from .samples import Samples
-
-NO_ADVICE = -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +26,6 @@ class Verdicts:
     inputs: dict[str, pl.Series]
     # Each sample's rule, by its place in `decision.table`.
     rule: Indices
-
-    @property
-    def predicted(self) -> Indices:
-        """`NO_ADVICE` under a written rule that leaves the choice to a person."""
-        branches: dict[Scalar, int] = {name: number for number, name in enumerate(self.choice.branches)}
-        advice = [branches.get(rule.then["next"], NO_ADVICE) for rule in self.decision.table.rules]
-        return np.array(advice, np.int64)[self.rule]
 
     @property
     def automated(self) -> Mask:

@@ -6,21 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
+from ..arrays import Arrays
 from ..models.base import Frozen
 
-Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
-Mask = NDArray[np.bool_]
-Shelf = dict[str, NDArray[Any]]
 
 
-def _shelved(array: NDArray[Any], info: SerializationInfo[Shelf]) -> str:
+def _shelved(array: NDArray[Any], info: SerializationInfo[Arrays]) -> str:
     name = str(len(info.context))
     info.context[name] = array
     return name
 
 
-def _fetched(value: NDArray[Any] | str, info: ValidationInfo[Shelf]) -> NDArray[Any]:
+def _fetched(value: NDArray[Any] | str, info: ValidationInfo[Arrays]) -> NDArray[Any]:
     if not isinstance(value, str):
         return value
     if value not in info.context:

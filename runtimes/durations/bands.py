@@ -6,7 +6,8 @@ In one model for both, the noise of work that takes days would swamp work that t
 import numpy as np
 import polars as pl
 
-from .arrays import Array, Floats
+from ..arrays import Floats
+from .arrays import Array
 from .tasks import Examples
 
 _RATIO = 10

@@ -5,11 +5,12 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..models.duration_options import Boosted
-from .arrays import Floats, Mask
+from ..threads import in_parallel
 from .encoding import ACTOR, CATEGORIES, CONTEXT, ITEM, PAIR, Coded
 from .factorisation import Factorisation
-from .training import BASE, FEATURES, PARTS, Estimator, Recipe, Rows, in_parallel, part_of
+from .training import BASE, FEATURES, PARTS, Estimator, Recipe, Rows, part_of
 from .trees import Inputs, Trees, grow_trees
 
 _STACKED = Boosted(trees=200)

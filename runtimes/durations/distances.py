@@ -1,13 +1,14 @@
 """The baselines that go by distance between features: nearest neighbours and support vector regression."""
-# pyright: basic
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Literal
 
 import numpy as np
 
+from ..arrays import Floats, distinct_rows
 from ..models.duration_options import Knn, Svr
-from .arrays import Array, Floats
+from .arrays import Array
 from .encoding import Coded
 from .training import FEATURES, Estimator, Rows, base_parts
 
@@ -21,10 +22,8 @@ class Neighbours(Estimator):
     targets: Array
 
     def parts(self, tasks: Coded) -> Floats:
-        from sklearn.neighbors import KNeighborsRegressor
-
         base = self.targets.mean()
-        nearest = KNeighborsRegressor(self.k, n_jobs=-1)
+        nearest = import_module("sklearn.neighbors").KNeighborsRegressor(self.k, n_jobs=-1)
         return _parts(base, tasks, lambda asked: nearest.fit(self.points, self.targets - base).predict(asked))
 
 
@@ -53,14 +52,16 @@ def fit_neighbours(rows: Rows, options: Knn) -> Neighbours:
 
 
 def fit_support_vectors(rows: Rows, options: Svr) -> SupportVectors:
-    from sklearn.svm import SVR
-
     sample = rows.select(np.random.default_rng(rows.seed).permutation(len(rows)) < options.max_rows)
     design, base, spread = sample.tasks.design(), sample.target.mean(), sample.target.std() or 1
     if not design.size:
         return SupportVectors(base=base, intercept=0, gamma=1, points=design[:0], weights=np.zeros(0))
     gamma = 1 / (design.var(axis=0).sum() or 1)
-    fitted = SVR(C=options.cost).set_params(gamma=gamma).fit(design, (sample.target - base) / spread)
+    fitted = (
+        import_module("sklearn.svm")
+        .SVR(C=options.cost, gamma=gamma)
+        .fit(design, (sample.target - base) / spread)
+    )
     return SupportVectors(
         base=base,
         intercept=np.ravel(fitted.intercept_)[0] * spread,
@@ -74,6 +75,6 @@ def _parts(base: float, tasks: Coded, excess: Callable[[Floats], Floats]) -> Flo
     """Tasks with the same features are worked out once."""
     parts, design = base_parts(base, len(tasks)), tasks.design()
     if design.size:
-        distinct, places = np.unique(design, axis=0, return_inverse=True)
+        distinct, places = distinct_rows(design)
         parts[FEATURES] = excess(distinct)[places]
     return parts

@@ -7,15 +7,16 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from ..arrays import NOWHERE, Floats, Mask, find
 from ..errors import LimitError
 from ..models.base import Frozen
-from .arrays import Array, Codes, Floats, Mask
+from .arrays import Array, Codes
 from .tasks import ROLES, Tasks, as_labels, as_numbers
 
 MAX_FEATURES = 500
 # The rows of `Coded.groups`. Those of the categorical features follow.
 ACTOR, ITEM, CONTEXT, ACTOR_IN_CONTEXT, PAIR, CATEGORIES = range(6)
-UNKNOWN = -1
+UNKNOWN = NOWHERE
 _MIN_LEVEL = 5
 _MAX_DUMMIES = 30
 _MAX_WIDTH = 1000
@@ -154,5 +155,4 @@ def _keys(roles: list[Codes]) -> list[Array]:
 
 
 def _places(known: Array, keys: Array) -> Codes:
-    places = np.searchsorted(known, keys)
-    return np.where(np.append(known, UNKNOWN - 1)[places] == keys, places, UNKNOWN).astype(np.int32)
+    return find(known, keys).astype(np.int32)

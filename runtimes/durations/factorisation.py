@@ -4,13 +4,15 @@ from typing import Literal
 
 import numpy as np
 
+from ..arrays import Floats
 from ..models.duration_options import Rcpmf
-from .arrays import Array, Codes, Floats
+from ..threads import in_parallel
+from .arrays import Array, Codes
 from .encoding import ACTOR, ACTOR_IN_CONTEXT, CONTEXT, ITEM, PAIR, UNKNOWN, Coded
 from .kernels import descend
 from .linear import Regression, fit_linear
 from .offsets import Offsets
-from .training import Estimator, Recipe, Rows, in_parallel, part_of
+from .training import Estimator, Recipe, Rows, part_of
 
 # For residuals of unit spread.
 _RATE = 0.005

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from ..arrays import Floats, Mask
 from ..models.base import Frozen
 from ..wording import counted
-from .arrays import Floats, Mask
 from .encoding import ITEM, UNKNOWN, Encoding
 from .intervals import Intervals
 from .methods import Learned

@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats
 from ..models.duration_options import Mean, MovingAverage, Smoothing
-from .arrays import Array, Eager, Floats
+from .arrays import Array, Eager
 from .encoding import ACTOR, ITEM, PAIR, UNKNOWN, Coded
 from .training import BASE, Estimator, Rows, base_parts, part_of
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..arrays import Floats
 from ..models.base import Frozen
-from .arrays import Array, Codes, Floats
+from .arrays import Array, Codes
 from .encoding import UNKNOWN
 
 _TAIL = 0.1

@@ -1,10 +1,10 @@
 """The hot loops."""
-# pyright: basic
 
 import numpy as np
 
+from ..arrays import Floats
 from ..compiled import cached
-from .arrays import Array, Codes, Floats
+from .arrays import Array, Codes
 
 
 @cached

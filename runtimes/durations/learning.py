@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
+from ..arrays import Floats
 from ..errors import DataError
 from ..logs import Dataset, Log
 from ..logs.reports import write_report
 from ..models.duration_options import DurationMetrics, DurationOptions, LogDurationOptions, MethodOptions, Svr
 from ..progress import report, track
 from ..results import Result
+from ..threads import one_thread_for_matrices
 from ..wording import counted
-from .arrays import Floats
 from .dataset_tasks import DatasetColumns, dataset_columns
 from .fitting import Fitting
 from .log_tasks import LogColumns, log_columns
@@ -54,8 +54,7 @@ def learn_durations(
         raise DataError("no held-out row has a duration", "filter out such rows, or choose another `holdout`")
     notes += [*suspect_durations(learned.target), *_caps(options, len(learned.target))]
 
-    # The learners run side by side, and threads within their small matrix products would only get in the way.
-    with threadpool_limits(1, "blas"):
+    with one_thread_for_matrices():
         report("learning durations", 0)
         fitted = fitting.fit(options.model, with_intervals=True)
         outlook = None

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Array, Floats
+from ..arrays import Floats
+from .arrays import Array
 from .encoding import Coded
 from .training import FEATURES, Estimator, Rows, base_parts
 

@@ -6,20 +6,21 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from ..arrays import Indices
 from ..errors import DataError
 from ..logs import Log, reread_log
 from ..logs.columns import visible
 from ..logs.expressions import Evaluator
 from ..logs.files.sources import Source
 from ..logs.holdout import ranks
-from ..logs.states import Indices, States, known_from
+from ..logs.states import States
 from ..logs.vetting.identifiers import unlearnable
 from ..models.base import Auto, Frozen
 from ..models.duration_options import LogDurationOptions
 from ..models.expressions import WHOLE_CASE, Column, Expression, call, calls_any, columns_of
 from ..models.log_options import Fold, Last, LogReading, Random
 from ..models.names import match_name
-from .steps import Steps, began, has_starts, hours_since_previous, hours_worked, of_last_event, recorded_steps
+from .steps import Steps, began, has_starts, hours_since_previous, hours_worked, recorded_steps
 from .tasks import Examples, Tasks, as_target, make_tasks, refuse_target, tied_to
 
 _HINDSIGHT = tuple(name for name in WHOLE_CASE if name not in ("starts_with", "started"))
@@ -81,13 +82,13 @@ class LogColumns(Frozen):
         through = States(log, known.case, known.position + 1)
 
         def own(name: str) -> pl.Series:
-            return _if_known(known, [name], _latest(through, name, hindsight=True))
+            return known.if_known([name], _latest(through, name, hindsight=True))
 
         moment, clock = began(steps, by_starts=self.by_starts)
-        actor = _if_known(known, [self.actor], _column(log, self.actor)) if self.actor else None
+        actor = known.if_known([self.actor], _column(log, self.actor)) if self.actor else None
         context = self._context(log, clock)
         if context is not None and isinstance(self.context, Expression):
-            context = _if_known(known, columns_of(self.context), context)
+            context = known.if_known(columns_of(self.context), context)
         features = {name: own(name) if self.own_features else _latest(known, name) for name in self.features}
         roles = [actor, own(self.item) if self.item else None, context]
         return make_tasks(len(clock), roles, features | self._course(steps, clock), moment)
@@ -104,13 +105,13 @@ class LogColumns(Frozen):
         context = self._context(log, log.clock() if log.has_times else None)
         if context is not None:
             inputs = columns_of(self.context) if isinstance(self.context, Expression) else []
-            context = _if_known(known, inputs, of_last_event(known, context))
+            context = known.if_known(inputs, known.of_last_event(context))
         roles = [
             latest(self.actor) if self.actor and stays else None,
             latest(self.item) if self.item else None,
         ]
         features = {name: latest(name) for name in self.features} | self._course(steps, unknown)
-        ended = of_last_event(known, log.events["time"]) if log.has_times else None
+        ended = known.of_last_event(log.events["time"]) if log.has_times else None
         return make_tasks(len(unknown), [*roles, context], features, ended)
 
     def _context(self, log: Log, clock: pl.Series | None) -> pl.Series | None:
@@ -148,22 +149,13 @@ def _latest(states: States, name: str, *, hindsight: bool = False) -> pl.Series:
     return pl.repeat(None, len(states.case), dtype=pl.String, eager=True)
 
 
-def _if_known(states: States, attributes: list[str], values: pl.Series) -> pl.Series:
-    """The values, but only for the states in which all of the attributes are known."""
-    for name in attributes:
-        if name in states.log.known:
-            too_soon = states.position < known_from(states.log, name)[states.case]
-            values = values.clear(len(values)).zip_with(pl.Series(too_soon), values)
-    return values
-
-
 def log_columns(log: Log, options: LogDurationOptions, notes: list[str]) -> LogColumns:
     training = log.training
 
     def named(name: str | Auto | None, default: str | None = None) -> str | None:
         if not isinstance(name, str):
             return name and default
-        return columns_of(log.evaluator.resolve(Column(column=name), log.events))[0]
+        return log.evaluator.column(name, log.events)
 
     target, actor = named(options.target), named(options.actor, log.resource)
     item, context = named(options.item, "activity"), options.context

@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from ..arrays import Floats
 from ..models.base import Auto
 from ..models.duration_options import Boosted, Knn, Linear, Method, Rcpmf, Svr
-from .arrays import Floats
+from ..threads import in_parallel
 from .boosting import Boosting, Stack, tune_boosting, tune_stack
 from .distances import Neighbours, SupportVectors, fit_neighbours, fit_support_vectors
 from .encoding import Coded
@@ -18,7 +19,7 @@ from .factorisation import Factorisation, tune_factorisation
 from .history import History, fit_history
 from .linear import Regression, fit_linear
 from .offsets import Offsets, tune_offsets
-from .training import Estimator, Recipe, Rows, in_parallel
+from .training import Estimator, Recipe, Rows
 
 Member = Regression | Factorisation | Boosting | Stack
 

@@ -9,14 +9,14 @@ import polars as pl
 from pydantic import Field
 
 from ..array_files import read_arrays, write_arrays
+from ..arrays import Arrays, Floats
 from ..errors import ModelError
 from ..logs.files.sources import Source
 from ..logs.states import States
 from ..models.base import Frozen
 from ..models.names import unused
 from ..notes import remark
-from ..storage import damaged, read_stored, store
-from .arrays import Floats, Shelf
+from ..storage import store
 from .dataset_tasks import DatasetColumns
 from .fitted import Fitted
 from .history import History
@@ -62,16 +62,9 @@ class DurationModel(Frozen):
         return np.maximum(hours * float(HOUR), 0)
 
     def save(self, folder: Path) -> None:
-        shelf: Shelf = {}
+        shelf: Arrays = {}
         fields = self.model_dump(mode="json", context=shelf)
         store(folder, "durations", _Stored(arrays_sha256=write_arrays(folder, shelf), fields=fields))
-
-    @staticmethod
-    def load(folder: str | Path) -> "DurationModel":
-        try:
-            return load_durations(read_stored(Path(folder))[1], Path(folder))
-        except ValueError as error:
-            raise damaged(Path(folder)) from error
 
 
 def load_durations(model: dict[str, Any], folder: Path) -> DurationModel:

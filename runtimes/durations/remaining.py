@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats
 from ..logs import Log
 from ..models.base import Frozen
 from ..models.duration_options import Rcpmf
-from .arrays import Floats
 from .fitted import Fitted
 from .fitting import Fitting
 from .log_tasks import LogColumns

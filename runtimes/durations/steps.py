@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Indices
 from ..logs import Log
 from ..logs.columns import shown_name
-from ..logs.states import Indices, States
-from .arrays import Floats
+from ..logs.states import States
 from .tasks import as_numbers
 
 HOUR = 3600
@@ -29,7 +29,7 @@ class Steps:
 def recorded_steps(log: Log) -> Steps:
     """One for each event."""
     case = log.case_of_event
-    known = States(log, case, np.arange(len(case)) - log.offsets[case])
+    known = States(log, case, log.position_of_event)
     activity = log.events["activity"]
     return Steps(known, activity, known.last_activity(), _turns(case, activity))
 
@@ -58,19 +58,13 @@ def has_starts(log: Log) -> bool:
     return "start" in log.events.columns and log.events["start"].is_not_null().any()
 
 
-def of_last_event(states: States, values: pl.Series) -> pl.Series:
-    """Null before the first event."""
-    rows = pl.Series(states.log.offsets[states.case] + states.position - 1)
-    return values.gather(rows.set(pl.Series(states.position == 0), None))
-
-
 def began(steps: Steps, *, by_starts: bool) -> tuple[pl.Series, pl.Series]:
     """When each recorded step started, or else when the one before it ended: in UTC, and by the clock."""
     log, events = steps.known.log, steps.known.log.events
     if not log.has_times:
         nothing = pl.repeat(None, events.height, dtype=pl.Datetime, eager=True)
         return nothing, nothing
-    moment, clock = (of_last_event(steps.known, each) for each in (events["time"], log.clock()))
+    moment, clock = (steps.known.of_last_event(each) for each in (events["time"], log.clock()))
     if not (by_starts and has_starts(log)):
         return moment, clock
     has_twin = shown_name("start") in events.columns
@@ -81,7 +75,7 @@ def began(steps: Steps, *, by_starts: bool) -> tuple[pl.Series, pl.Series]:
 def hours_since_previous(steps: Steps) -> Floats:
     """From the end of the case's previous activity to the end of each recorded step."""
     ended = steps.known.log.events["time"]
-    return as_numbers(ended - of_last_event(steps.known, ended)) / _MICROSECONDS
+    return as_numbers(ended - steps.known.of_last_event(ended)) / _MICROSECONDS
 
 
 def hours_worked(log: Log) -> Floats:

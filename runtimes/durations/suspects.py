@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..arrays import Floats
 from ..wording import counted
-from .arrays import Floats
 
 _MIN_ROWS = 100
 # The rarest rows, and the share of the variance past which they steer a least-squares fit.

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Indices, Mask
 from ..errors import DataError
-from ..logs.states import Indices
+from ..models.graphs import reachable
 from ..wording import counted
-from .arrays import Floats, Mask
 
 ROLES = ("actor", "item", "context")
 MAX_MAGNITUDE = 1e30
@@ -100,10 +100,7 @@ class Examples:
 
 def tied_to(target: str, derived: Mapping[str, list[str]], *, upstream: bool) -> set[str]:
     """The target and what is derived from it. With `upstream`, the same for all that it is derived from."""
-    tied = {target}
-    for name in reversed(list(derived) if upstream else []):
-        if name in tied:
-            tied.update(derived[name])
+    tied = set(reachable([target], lambda name: derived.get(name, ()) if upstream else ()))
     for name, inputs in derived.items():
         if tied.intersection(inputs):
             tied.add(name)

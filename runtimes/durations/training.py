@@ -1,18 +1,17 @@
 """The training rows, their validation splits, and what every learner returns."""
 
 import math
-import os
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..logs.states import Indices
-from .arrays import Eager, Floats, Mask
+from ..arrays import Floats, Indices, Mask
+from ..threads import in_parallel
+from .arrays import Eager
 from .encoding import Coded
 
 PARTS = ("base", "features", "actor", "item", "context", "pair")
@@ -22,9 +21,6 @@ _GROUP_PARTS = tuple(map(PARTS.index, ("actor", "item", "context", "context", "p
 FOLDS = 5
 # Further splits are made until this many rows validate.
 _ENOUGH = 3000
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def part_of(group: int) -> int:
@@ -122,9 +118,3 @@ class Recipe(Generic[E]):
         if self._checked is None:
             self._checked = self._rows.validate(self._fit)
         return self._checked
-
-
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """For work that lets go of the interpreter's lock. Results do not depend on the number of cores."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, items))

@@ -1,14 +1,16 @@
 """Boosted trees. LightGBM grows them. They are kept as arrays, which also tell each estimate's parts."""
-# pyright: basic
 
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..models.duration_options import Boosted
-from .arrays import Array, Eager, Floats, Mask
+from ..threads import in_parallel
+from .arrays import Array, Eager
 from .kernels import walk_trees
-from .training import BASE, PARTS, in_parallel
+from .training import BASE, PARTS
 
 _PATIENCE = 25
 _BLOCK = 2048
@@ -55,8 +57,7 @@ def grow_trees(
     check: tuple[Inputs, Floats] | None = None,
 ) -> Trees:
     """With rows to `check` on, it keeps as many trees as suit them best."""
-    import lightgbm
-
+    lightgbm = import_module("lightgbm")
     # LightGBM holds the target in single precision.
     spread = target.std() or 1.0
     parameters = {
@@ -71,7 +72,7 @@ def grow_trees(
         "verbosity": -1,
     }
     learned = lightgbm.Dataset(inputs.values, target / spread, categorical_feature=inputs.categorical)
-    checked = []
+    checked: list[object] = []
     if check:
         fair = _familiar(check[0])
         checked.append(learned.create_valid(check[0].values[fair], check[1][fair] / spread))
@@ -97,10 +98,12 @@ def _familiar(inputs: Inputs) -> Mask:
 
 def read_trees(text: str, unit: float = 1) -> Trees:
     """From LightGBM's text format."""
-    roots, nodes, values, sets = [0], [], [], []
+    roots, nodes, values, sets = [0], list[Array](), list[Floats](), list[float]()
     for block in text.split("end of trees")[0].split("\nTree=")[1:]:
         lines = dict(line.split("=") for line in block.splitlines() if "=" in line)
-        tree = {key: np.array(numbers.split(), np.float64) for key, numbers in lines.items()}
+        tree: dict[str, Floats] = {
+            key: np.array(numbers.split(), np.float64) for key, numbers in lines.items()
+        }
         own_nodes, own_values = _read_tree(tree, roots[-1], len(sets))
         nodes.append(own_nodes)
         values.append(own_values * [unit, 1, 1])

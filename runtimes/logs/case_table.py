@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from ..arrays import Indices
 from ..errors import DataError
 from ..models.expressions import LOOKING_BACK, WHOLE_CASE, Call, Column, Expression, activities_of, rewrite
 from ..models.log_options import (
@@ -24,9 +25,10 @@ from ..wording import counted
 from .cases import Cases
 from .columns import HIDDEN, shown_name, visible
 from .dataset import Dataset, kept_rows, make_dataset, without_private
-from .expressions import Evaluator, type_of
+from .expressions import Evaluator
 from .log import Log
-from .states import NEVER, Indices, States, first_positions
+from .states import NEVER, States, first_positions
+from .values.cells import type_of
 
 _VALUE = f"{HIDDEN}fact"
 

@@ -27,3 +27,8 @@ def clock_of(frame: pl.DataFrame, name: str) -> pl.Series:
 def is_pattern(name: str) -> bool:
     """Polars takes such a name for a choice of columns, so no column may have it."""
     return name == "*" or (name.startswith("^") and name.endswith("$"))
+
+
+def beginnings(events: pl.DataFrame) -> pl.Series:
+    """Each event's start, or its end where that is all that is known."""
+    return events["start"].fill_null(events["time"]) if "start" in events.columns else events["time"]

@@ -4,11 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import polars as pl
 
+from ..arrays import Indices
 from .cases import Cases
-from .log import Log
-from .states import Indices
+from .log import Log, in_case_order
 
 _ENOUGH_TO_JUDGE = 20_000
 _ENOUGH_TO_TEST = 1000
@@ -33,10 +32,7 @@ def _excerpt(cases: Cases, places: Indices) -> Log:
     if len(places) == cases.case_count:
         return cases.whole()
     numbers = np.sort(np.concatenate(cases.map(_numbers)))[places]
-    parts = cases.map(partial(_with_numbers, numbers))
-    rows, events = pl.concat(part.cases for part in parts), pl.concat(part.events for part in parts)
-    order = np.argsort(np.repeat(rows["number"], rows["length"]), kind="stable")
-    return replace(parts[0], events=events[order], cases=rows.sort("number"), alphabet=None)
+    return replace(in_case_order(cases.map(partial(_with_numbers, numbers))), alphabet=None)
 
 
 def _numbers(part: Log) -> Indices:

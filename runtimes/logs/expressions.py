@@ -25,28 +25,13 @@ from ..models.moments import read_moment
 from ..models.names import resolve_columns
 from .columns import is_pattern, shown_name, visible
 from .values import times
+from .values.cells import DTYPES, type_of
 from .values.numbers import narrowed
-from .values.times import NAIVE
+from .values.times import NAIVE, in_seconds
 
 _SEASONS = {month: ("winter", "spring", "summer", "autumn")[month % 12 // 3] for month in range(1, 13)}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BEARING_GAPS = ("and", "or", "if", "coalesce", "is null")
-DTYPES: dict[str | None, pl.DataType] = {
-    None: pl.Null(),
-    "text": pl.String(),
-    "number": pl.Float64(),
-    "decimal_comma": pl.Float64(),
-    "boolean": pl.Boolean(),
-    "date": times.UTC,
-    "duration": pl.Duration("us"),
-}
-
-
-def type_of(values: pl.Series) -> Type:
-    dtype = values.dtype
-    if dtype.is_temporal():
-        return "duration" if dtype == pl.Duration else "date"
-    return "boolean" if dtype == pl.Boolean else "number" if dtype.is_numeric() else "text"
 
 
 @dataclass(frozen=True)
@@ -69,6 +54,10 @@ class Evaluator:
             expression,
             lambda node: Column(column=names[found[node.column]]) if isinstance(node, Column) else None,
         )
+
+    def column(self, name: str, frame: pl.DataFrame) -> str:
+        """A column's name as the frame has it."""
+        return columns_of(self.resolve(Column(column=name), frame))[0]
 
     def evaluate(
         self,
@@ -109,7 +98,7 @@ class Evaluator:
             raise DataError(f"a column cannot be named `{name}`", option=option)
         values = self.evaluate(expression, frame, option)
         if values.dtype == pl.Duration:
-            values = values.dt.total_microseconds() / 1e6
+            values = in_seconds(values)
         frame = frame.with_columns((narrowed(values) if values.dtype.is_numeric() else values).alias(name))
         if values.dtype == pl.Datetime:
             types: dict[str, Type | None] = {name: type_of(frame[name]) for name in visible(frame.columns)}

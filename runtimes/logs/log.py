@@ -74,6 +74,11 @@ class Log(Cases):
         return np.repeat(np.arange(self.cases.height), self.cases["length"].to_numpy())
 
     @cached_property
+    def position_of_event(self) -> NDArray[np.int64]:
+        """How many events its case has had before each."""
+        return np.arange(self.events.height) - self.offsets[self.case_of_event]
+
+    @cached_property
     def variants(self) -> Variants:
         return find_variants(self.activities, self.codes, self.offsets, self.cases["finished"].to_numpy())
 
@@ -113,3 +118,15 @@ class Log(Cases):
                 raise DataError(message, f"write `first({name})` or `latest({name})`", option=option)
         values = self.evaluator.evaluate(resolved, self.events, option, wanted).gather(self.offsets[1:] - 1)
         return values.fill_null(False) if wanted == "boolean" else values
+
+
+def in_case_order(parts: list[Log]) -> Log:
+    """One log of several parts. It uses up the list, so that there are never two copies of the events."""
+    cases = pl.concat(part.cases for part in parts)
+    log = replace(
+        parts[0], events=pl.concat(part.events.clone() for part in parts), cases=cases.sort("number")
+    )
+    parts.clear()
+    order = pl.Series(np.argsort(np.repeat(cases["number"], cases["length"]), kind="stable"))
+    columns = [log.events.drop_in_place(name).rechunk().gather(order) for name in log.events.columns]
+    return replace(log, events=pl.DataFrame(columns))

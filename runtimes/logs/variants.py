@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import spelled
+
 
 @dataclass(frozen=True, eq=False)
 class Variants:
@@ -32,7 +34,7 @@ def find_variants(
     offsets: NDArray[np.int64],
     finished: NDArray[np.bool_],
 ) -> Variants:
-    text = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    text = spelled(codes)
     numbers: dict[str, int] = {}
     seen = [numbers.setdefault(text[first:last], len(numbers)) for first, last in pairwise(offsets.tolist())]
     traces = sorted(numbers)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from .base import Frozen, Scalar
+from .graphs import reachable
+from .names import match_name
 
 
 class Constant(Frozen):
@@ -94,3 +96,15 @@ def activities_of(expression: Expression) -> list[str]:
         for node in walk(expression)
         if isinstance(node, Call) and node.call in TAKES_ACTIVITY
     ]
+
+
+def with_sources(
+    names: Iterable[str], derived: Mapping[str, Expression], columns: Collection[str]
+) -> list[str]:
+    """The names, and all that they are derived from, spelled as among the `columns`."""
+
+    def sources(name: str) -> list[str]:
+        used = columns_of(derived[name]) if name in derived else []
+        return [match_name(each, [*columns, *derived]) or each for each in used]
+
+    return reachable(names, sources)

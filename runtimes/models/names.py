@@ -11,7 +11,7 @@ MAX_IDENTIFIER = 48
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
@@ -19,7 +19,7 @@ def match_name(name: str, known: Collection[str]) -> str | None:
     """A column's name as the data spells it. Letter case and stray spaces make no difference."""
     if name in known:
         return name
-    alike = [each for each in known if _folded(each) == _folded(name)]
+    alike = [each for each in known if folded(each) == folded(name)]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -104,6 +104,15 @@ class ProcessModel(Frozen):
     def choice_at(self) -> dict[str, Choice]:
         return {place: choice for choice in self.choices for place in choice.places}
 
+    @cached_property
+    def branches_of(self) -> dict[str, list[tuple[int, int, tuple[str, ...]]]]:
+        """The choices that each transition is a branch of: their number, its own, and their places."""
+        found: dict[str, list[tuple[int, int, tuple[str, ...]]]] = {key: [] for key in self.net.by_id}
+        for number, choice in enumerate(self.choices):
+            for branch, transition in enumerate(choice.branches.values()):
+                found[transition].append((number, branch, choice.places))
+        return found
+
     def prefix(self, node: int) -> list[str]:
         activities: list[str] = []
         while node:

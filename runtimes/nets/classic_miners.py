@@ -1,10 +1,10 @@
 """The miners that pm4py provides. pm4py is AGPL: no other module imports it, and it loads only when used."""
-# pyright: basic
 
 import contextlib
 import io
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from ..models.drafts import Draft
@@ -19,16 +19,15 @@ def mine_with_pm4py(miner: str, traces: Traces, activities: Sequence[str]) -> Ne
 
 
 def _mine(miner: str, traces: Traces) -> tuple[Any, Any, Any]:
-    import pm4py
-    from pm4py.objects.log.obj import Event, EventLog, Trace
+    pm4py, logs = import_module("pm4py"), import_module("pm4py.objects.log.obj")
 
     def trace_of(trace: str) -> Any:
         # Plain names, so that no activity is taken for one of pm4py's own.
-        return Trace([Event({"concept:name": f"a{ord(letter)}"}) for letter in trace])
+        return logs.Trace([logs.Event({"concept:name": f"a{ord(letter)}"}) for letter in trace])
 
     # The alpha miner ignores frequencies. The others see one object for each distinct trace, many times.
     counts = dict.fromkeys(traces, 1) if miner == "alpha" else traces
-    log = EventLog([each for trace, count in counts.items() for each in [trace_of(trace)] * count])
+    log = logs.EventLog([each for trace, count in counts.items() for each in [trace_of(trace)] * count])
     if miner == "split":
         return pm4py.convert_to_petri_net(pm4py.discover_bpmn_split_miner(log))
     return getattr(pm4py, f"discover_petri_net_{miner}")(log)

@@ -14,6 +14,7 @@ from ..errors import ExportError, LimitError, ModelError
 from ..logs import Log, read_log
 from ..logs.columns import CORE
 from ..logs.reports import write_report
+from ..logs.values.cells import column_of
 from ..models.base import Scalar
 from ..models.bookkeeping import Bookkeeping
 from ..models.cells import ValueType
@@ -34,7 +35,6 @@ MAX_EVENTS = 10_000_000
 _MAX_EMPTY_IN_A_ROW = 1000
 # The last second of the year 9999.
 _LAST_SECOND = 253_402_300_799
-_TYPES = {"number": pl.Float64, "boolean": pl.Boolean, "text": pl.String, "date": pl.Float64}
 _NOISE_COLUMNS = {
     "case": pl.String,
     "position": pl.Int64,
@@ -60,7 +60,7 @@ def simulate_log(process: Result, options: SimulationOptions | None = None) -> S
     refuse(misfits(options, model, is_written=False))
     simulation = _Simulation(model, options)
     simulation.run()
-    columns = {name: _column(values, simulation.types[name]) for name, values in simulation.columns.items()}
+    columns = {name: column_of(values, simulation.types[name]) for name, values in simulation.columns.items()}
     reading = LogOptions(
         case="case",
         activity=("activity",),
@@ -76,13 +76,6 @@ def simulate_log(process: Result, options: SimulationOptions | None = None) -> S
     parts = {each.name: getattr(log, each.name) for each in fields(Log)}
     parts["notes"] = tuple(_notes(model, options, simulation.empty))
     return SimulatedLog(**parts, noise=pl.DataFrame(simulation.slips, _NOISE_COLUMNS, orient="row"))
-
-
-def _column(values: list[Scalar], value_type: ValueType) -> pl.Series:
-    column = pl.Series(values, dtype=_TYPES[value_type], strict=False)
-    if value_type != "date":
-        return column
-    return (column * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms", "UTC"))
 
 
 def _notes(model: ProcessModel, options: SimulationOptions, empty: int) -> list[str]:

@@ -7,13 +7,14 @@ from ..errors import DataError
 from ..logs import Dataset, reread_dataset
 from ..logs.files.sources import Source
 from ..logs.values.numbers import narrowed
+from ..logs.values.text import as_text
 from ..models.log_options import DatasetOptions, DatasetReading
 from ..models.names import match_name
 from ..models.networks import Variable
 from ..notes import remark
 from ..wording import counted, listing
 from .arrays import GAP, Codes
-from .gaps import GapInference, distinct_rows
+from .gaps import GapInference, distinct_records
 from .network import BayesianNetwork
 from .states import find_state
 from .variables import UNKNOWN, describe_unknown, encode
@@ -30,7 +31,7 @@ def fill_gaps(network: BayesianNetwork, data: Source) -> pl.DataFrame:
         )
     if unknown := describe_unknown(variables, rows, codes):
         remark(f"kept, but did not use, {unknown}")
-    distinct, places, _ = distinct_rows(np.maximum(codes, GAP))
+    distinct, places, _ = distinct_records(np.maximum(codes, GAP))
     inferred = GapInference(network.parents, network.sizes, distinct).infer(network.tables)
     if len(impossible := np.flatnonzero(np.isinf(inferred.likelihoods[places]))):
         remark(
@@ -75,7 +76,7 @@ def _filled(variable: Variable, values: pl.Series, best: Codes) -> pl.Series:
         states, values = pl.Series([False, True]), values.cast(pl.Boolean)
     elif variable.cuts:
         # A bin is no number, so the column becomes text.
-        values = values.cast(pl.String).str.strip_suffix(".0")
+        values = as_text(values)
     elif variable.type == "number":
         both = narrowed(pl.concat([states.cast(pl.Float64), values.cast(pl.Float64)]))
         states = both.head(len(states))

@@ -10,7 +10,6 @@ Codes = NDArray[np.int16]
 GAP = -1
 # A graph is a square matrix of these, indexed `[tail, head]`.
 Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 # Of another width, or unsigned: bit sets and compact indices.
 Words = NDArray[np.integer[Any]]

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..decisions.binning import shortest_decimal
-from .arrays import Floats
+from ..arrays import Floats
+from ..models.thresholds import shortest_decimal
 
 # An edge may stray from its quantile by this share of a bin's rows, to be a rounder number.
 _SLACK = 0.1

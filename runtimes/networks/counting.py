@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..compiled import cached, inlined, inner, popcount
-from .arrays import Codes, Flags, Floats, Ints, Words
+from .arrays import Codes, Flags, Ints, Words
 from .rules import MAX_CELLS, Rules
 from .scores import Score
 

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import DataError, LimitError
 from ..logs.columns import is_pattern
 from ..models.graphs import find_cycle
 from ..models.networks import Variable
 from ..wording import suggest
-from .arrays import Floats
 from .elimination import MAX_TABLE, cells
 from .network import BayesianNetwork
 from .variables import MAX_STATES

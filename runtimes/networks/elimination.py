@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import LimitError
-from .arrays import Floats
 
 # The most cells in a probability table, stored or made on the way to an answer.
 MAX_TABLE = 1 << 24

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import GAP, Codes, Floats
+from ..arrays import Floats, Indices, distinct_rows
+from .arrays import GAP, Codes
 from .elimination import MAX_TABLE, cells, elimination_order, too_dense
 from .row_inference import Workspace, infer_rows
 
@@ -80,9 +81,7 @@ class GapInference:
         return Inferred(likelihoods, shaped, best, draws.reshape(-1, rows.shape[1]))
 
 
-def distinct_rows(codes: Codes) -> tuple[Codes, np.ndarray, Floats]:
+def distinct_records(codes: Codes) -> tuple[Codes, Indices, Floats]:
     """The distinct records as sorted rows, each record's place among them, and how often each occurs."""
-    rows = np.ascontiguousarray(codes.T)
-    whole = rows.view(np.dtype((np.void, rows.shape[1] * rows.itemsize))).ravel()
-    _, first, places, counts = np.unique(whole, return_index=True, return_inverse=True, return_counts=True)
-    return rows[first], places, counts.astype(np.float64)
+    rows, places = distinct_rows(codes.T)
+    return rows, places, np.bincount(places).astype(np.float64)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .arrays import Flags, Floats
+from ..arrays import Floats
+from .arrays import Flags
 from .counting import Counter, score_changes
 from .graphs import closure
 from .rules import Rules

@@ -1,12 +1,9 @@
 """Imports a network from BIF or XMLBIF."""
 
-import gzip
-import zlib
 from pathlib import Path
 
-from lxml import etree
-
-from ..errors import DataError, LimitError
+from ..errors import LimitError
+from ..logs.files.unpacking import unpacked
 from ..models.findings import refuse
 from ..models.network_options import QueryMetrics, QueryOptions
 from ..models.network_queries import query_conflicts
@@ -14,6 +11,7 @@ from .bif import read_bif
 from .drafts import Draft
 from .network import BayesianNetwork
 from .results import JudgedArc, Network, answer_queries, typical_frame
+from .xmlbif import read_xmlbif
 
 MAX_BYTES = 100_000_000
 
@@ -39,7 +37,7 @@ def read_network(path: str | Path) -> BayesianNetwork:
     """The content tells the two formats apart, since both are often named `.bif`."""
     content, draft = _content(Path(path)), Draft(str(path))
     if content.lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n").startswith(b"<"):
-        _read_xmlbif(content, draft)
+        read_xmlbif(content, draft)
     else:
         try:
             text = content.decode("utf-8-sig")
@@ -50,45 +48,8 @@ def read_network(path: str | Path) -> BayesianNetwork:
 
 
 def _content(path: Path) -> bytes:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise DataError(f"`{path}` is not a gzip file, or is cut short") from None
-    except OSError as failure:
-        raise DataError(f"cannot read `{path}`: {failure.strerror or failure}") from None
+    with unpacked(path, str(path)) as stream:
+        content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise LimitError(f"`{path}` holds more than {MAX_BYTES // 10**6} MB")
     return content
-
-
-def _read_xmlbif(content: bytes, draft: Draft) -> None:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-    try:
-        root = etree.fromstring(content.lstrip(), parser)
-    except etree.XMLSyntaxError as failure:
-        draft.line = failure.lineno
-        raise draft.error("the XML is not well formed, or is cut short") from None
-    if etree.QName(root).localname != "BIF":
-        raise draft.error("it is XML, but not XMLBIF")
-
-    def texts(element: etree.Element, *tags: str) -> list[str]:
-        draft.line = element.sourceline
-        return [(each.text or "").strip() for each in element.iterchildren(*(f"{{*}}{tag}" for tag in tags))]
-
-    for element in root.iter("{*}VARIABLE"):
-        name = " ".join(texts(element, "NAME"))
-        if element.get("TYPE", "nature") not in ("nature", "chance", "discrete"):
-            raise draft.error(
-                f"`{name}` is a decision or a utility, and a network holds only chance variables"
-            )
-        settings = (each.partition("=") for each in texts(element, "PROPERTY"))
-        draft.declare(
-            name, texts(element, "OUTCOME", "VALUE"), {k.strip(): v.strip() for k, _, v in settings}
-        )
-    for element in root.iter("{*}DEFINITION", "{*}PROBABILITY"):
-        name = " ".join(texts(element, "FOR"))
-        table = draft.new_table(name, texts(element, "GIVEN"))
-        table[...] = draft.numbers(name, " ".join(texts(element, "TABLE")).split(), table.size).reshape(
-            table.shape
-        )

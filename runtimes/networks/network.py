@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..arrays import Floats
 from ..models.base import Scalar
 from ..models.expressions import Call, Column, call
 from ..models.log_options import DatasetReading
 from ..models.network_options import Probability
 from ..models.networks import Family, StoredNetwork, Variable
-from .arrays import Floats
 from .elimination import Factor, log_factor
 
 if TYPE_CHECKING:

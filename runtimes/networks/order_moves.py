@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..compiled import cached, inlined, inner
-from .arrays import Flags, Floats, Ints, Words
+from .arrays import Flags, Ints, Words
 from .counting import Counter, score_changes
 
 _MAX_NODES = 1 << 20

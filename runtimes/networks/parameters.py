@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import GAP, Codes, Floats
+from ..arrays import Floats
+from .arrays import GAP, Codes
 from .elimination import cells
-from .gaps import GapInference, distinct_rows
+from .gaps import GapInference, distinct_records
 
 Parents = Sequence[Sequence[int]]
 MAX_STEPS = 200
@@ -70,7 +71,7 @@ def likelihood_of(counts: Sequence[Floats], tables: Sequence[Floats]) -> float:
 def em_steps(parents: Parents, sizes: Sequence[int], codes: Codes, prior: float) -> Iterator[Fit]:
     # With no zero to start from, no row is impossible.
     tables = tables_from(count_families(parents, sizes, codes), max(prior, 1))
-    rows, _, weights = distinct_rows(codes)
+    rows, _, weights = distinct_records(codes)
     inference = GapInference(parents, sizes, rows)
     while True:
         inferred = inference.infer(tables, weights)
@@ -98,5 +99,5 @@ def log_likelihood(parents: Parents, tables: Sequence[Floats], codes: Codes) -> 
     sizes = [table.shape[-1] for table in tables]
     if codes.min() != GAP:
         return likelihood_of(count_families(parents, sizes, codes), tables)
-    rows, _, weights = distinct_rows(codes)
+    rows, _, weights = distinct_records(codes)
     return float((GapInference(parents, sizes, rows).infer(tables).likelihoods * weights).sum())

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..compiled import cached, inlined, inner
-from .arrays import Codes, Floats, Ints, Words
+from .arrays import Codes, Ints, Words
 
 _NONE = -1
 

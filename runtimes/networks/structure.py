@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..models.network_options import NetworkOptions
 from ..progress import report
-from .arrays import GAP, Codes, Flags, Floats
+from .arrays import GAP, Codes, Flags
 from .counting import Counter, graph_score, make_counter, rescored
-from .gaps import GapInference, distinct_rows
+from .gaps import GapInference, distinct_records
 from .graphs import parents_of
 from .hill_climb import hill_climb
 from .orders import OrderSearch
@@ -43,7 +44,7 @@ class Learner:
 
     def confidence(self, codes: Codes) -> Floats:
         """For each pair, the share of resamples whose network links the two, either way."""
-        rows, places, _ = distinct_rows(codes)
+        rows, places, _ = distinct_records(codes)
         places, total = np.sort(places), self.options.bootstrap
 
         def relearn(number: int) -> Flags:
@@ -75,7 +76,7 @@ class Learner:
         count = codes.shape[1]
         copies = min(-(-_COMPLETED_ROWS // count), _MAX_COPIES)
         boost = min((codes.size / max(int(np.count_nonzero(codes != GAP)), 1)) ** 2, _MAX_BOOST)
-        distinct, places, _ = distinct_rows(codes)
+        distinct, places, _ = distinct_records(codes)
         rows = distinct[np.sort(places)]
         best, failures = self._fitted(self.rules.required, codes), 0
         for weight in (boost, 1) * _MAX_ROUND_PAIRS:

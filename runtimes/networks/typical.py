@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from ..arrays import Floats
+from .arrays import Ints
 from .elimination import Factor, cells, elimination_order, product
 
 # A larger product is split (mini-buckets, Dechter and Rish), and the search widens to make up for that.

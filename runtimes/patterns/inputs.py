@@ -7,9 +7,9 @@ import polars as pl
 
 from ..errors import DataError
 from ..logs import Dataset, Log
-from ..logs.states import known_from
+from ..logs.states import States
 from ..logs.vetting.identifiers import is_identifier
-from ..models.expressions import Column, columns_of
+from ..models.expressions import columns_of
 from ..models.names import match_name
 from ..models.pattern_options import (
     CategoryField,
@@ -42,15 +42,14 @@ class CaseRows:
         return CaseRows(dataset, rows, np.arange(rows.height + 1))
 
     def column_of(self, name: str) -> str:
-        return columns_of(self.data.evaluator.resolve(Column(column=name), self.rows))[0]
+        return self.data.evaluator.column(name, self.rows)
 
     def values(self, name: str) -> pl.Series:
         """Each event's own value. It is missing before the attribute is `known`."""
         values, log = self.rows[self.column_of(name)], self.data
         if not isinstance(log, Log) or values.name not in log.known:
             return values
-        position = np.arange(len(values)) - log.offsets[log.case_of_event] + 1
-        return values.clone().set(pl.Series(position < known_from(log, values.name)[log.case_of_event]), None)
+        return States.after_events(log).if_known([values.name], values)
 
     def encoded(self, projection: Projection) -> Encoded:
         return encode(projection, [self.values(field.column) for field in projection.fields], self.offsets)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..arrays import Floats
 from ..models.pattern_options import ConceptOptions
 from ..progress import report
 from .closing import narrowed
@@ -19,7 +20,7 @@ from .contexts import FrequentContext
 from .intents import maximal_patterns, spell, written_out
 from .limits import EXHAUSTED, Budget
 from .sets import Ints, Items, Sets, maximal
-from .stability import LOW, NEGLIGIBLE, Floats, bounds, needs_refining, refined, witnesses
+from .stability import LOW, NEGLIGIBLE, bounds, needs_refining, refined, witnesses
 from .traces import Traces
 from .walk import walk
 

@@ -12,12 +12,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..models.pattern_options import Bounds, Combined, Exact, StabilityMethod
 from .limits import Budget
 from .sets import Ints, Items
 from .traces import Traces
 
-Floats = NDArray[np.float64]
 LOW, HIGH, VALUE = range(3)
 # A child that loses more cases than this changes no figure in double precision.
 NEGLIGIBLE = 72

@@ -5,12 +5,13 @@ from datetime import datetime
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import DataError
 from ..logs import Log
 from ..models.moments import read_moment
 from ..notes import remark
 from ..wording import counted
-from .arrays import DAY, Doubles
+from .arrays import DAY
 
 
 def moment_of(as_of: str | datetime, zone: str | None) -> datetime:
@@ -22,7 +23,7 @@ def moment_of(as_of: str | datetime, zone: str | None) -> datetime:
         raise DataError(f"`{as_of}` is not a time", hint) from None
 
 
-def log_as_of(log: Log, moment: datetime) -> tuple[Log, Doubles]:
+def log_as_of(log: Log, moment: datetime) -> tuple[Log, Floats]:
     """The events up to that moment, and the days that each case has been idle by then."""
     if not log.has_times:
         raise DataError("a log without times cannot be taken as of a time")

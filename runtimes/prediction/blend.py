@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Arrays, Indices
 from ..models.base import Frozen
 from ..models.predictor_options import Boosted
-from .arrays import Arrays, Floats, Indices
+from .arrays import Singles
 from .features import Features
 from .lessons import Lessons
 from .lstm import Recurrent
@@ -59,10 +60,10 @@ class Blend:
 class BlendWalk:
     weights: dict[str, float]
     walks: dict[str, Walk]
-    probabilities: Floats
+    probabilities: Singles
 
     @property
-    def waits(self) -> Floats | None:
+    def waits(self) -> Singles | None:
         return next((walk.waits for walk in self.walks.values() if walk.waits is not None), None)
 
     def after(self, parents: Indices, activities: Indices) -> "BlendWalk":
@@ -71,7 +72,7 @@ class BlendWalk:
         return BlendWalk(self.weights, walks, _mixed(shares, self.weights))
 
 
-def _mixed(shares: dict[str, Floats], weights: dict[str, float]) -> Floats:
+def _mixed(shares: dict[str, Singles], weights: dict[str, float]) -> Singles:
     first, *others = (np.float32(weight) * shares[name] for name, weight in weights.items())
     return sum(others, first)
 
@@ -105,7 +106,7 @@ def learn_blend(lessons: Lessons, pool: Executor) -> tuple[Blend, bool]:
     return blend, guide_helps(lessons, _mixed(first, weights.first))
 
 
-def weigh(shares: dict[str, Floats], labels: Indices) -> dict[str, float]:
+def weigh(shares: dict[str, Singles], labels: Indices) -> dict[str, float]:
     """The mixture under which the labels are most likely, by expectation maximisation."""
     if not len(labels):
         return {next(iter(shares)): 1}
@@ -121,7 +122,7 @@ def weigh(shares: dict[str, Floats], labels: Indices) -> dict[str, float]:
     return {name: weight / sum(kept.values()) for name, weight in kept.items()}
 
 
-def guide_helps(lessons: Lessons, probabilities: Floats) -> bool:
+def guide_helps(lessons: Lessons, probabilities: Singles) -> bool:
     """By a sign test, at two standard deviations."""
     rows = lessons.validation_rows
     tree = grow_tree(lessons, lessons.fit_rows, GUIDE_TOP)

@@ -1,14 +1,15 @@
-# pyright: basic
 """Gradient-boosted trees, by LightGBM. Each model takes one thread, so results do not depend on the cores."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
 
+from ..arrays import Floats, Indices
 from ..models.predictor_options import Boosted
-from .arrays import Doubles, Floats, Indices
+from .arrays import Singles
 from .lessons import Lessons
 
 # Past this, one set of trees learns from a random part of its samples, and only once.
@@ -37,11 +38,10 @@ class Booster:
 
     @cached_property
     def _model(self) -> Any:
-        import lightgbm
-
+        lightgbm = import_module("lightgbm")
         return lightgbm.Booster(model_str=self.text.tobytes().decode())
 
-    def predict(self, table: Floats) -> Doubles:
+    def predict(self, table: Singles) -> Floats:
         """A value, or the logarithm of odds."""
         return self._model.predict(table, raw_score=True, num_threads=1) if len(table) else np.zeros(0)
 
@@ -51,18 +51,18 @@ class Fitted:
     booster: Booster
     # The places of the validation samples, and their scores from trees that had not seen them.
     validation: Indices
-    scores: Doubles
+    scores: Floats
 
 
 def boost(
     lessons: Lessons,
     rows: Indices,
-    labels: Doubles,
+    labels: Floats,
     objective: Literal["binary", "l1"],
     options: Boosted,
     *,
-    extra: Floats | None = None,
-    offsets: Doubles | None = None,
+    extra: Singles | None = None,
+    offsets: Floats | None = None,
     random_splits: bool = False,
     column_share: float = 0.8,
 ) -> Fitted:
@@ -71,8 +71,7 @@ def boost(
     `extra` holds further columns. The trees' scores are to be added to `offsets`. Each tree sees a
     `column_share` of the columns.
     """
-    import lightgbm
-
+    lightgbm = import_module("lightgbm")
     settings = _SETTINGS | {
         "objective": objective,
         "num_leaves": options.leaves,
@@ -82,7 +81,7 @@ def boost(
         "seed": lessons.seed,
     }
 
-    def table(places: Indices) -> Floats:
+    def table(places: Indices) -> Singles:
         known = lessons.features.table(rows[places])
         return known if extra is None else np.hstack([known, extra[places]])
 

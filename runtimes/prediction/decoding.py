@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
-from .arrays import Doubles, Floats, Indices, Mask, spelled
+from ..arrays import Floats, Indices, Mask, spelled
+from .arrays import Singles
 from .prefix_tree import PrefixTree
 from .walks import Walk
 
@@ -21,7 +22,7 @@ class Suffixes:
     # As from `spelled`.
     texts: list[str]
     # The walk's waits, summed up to the activity `until` or the end.
-    days: Doubles
+    days: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class _Branches:
     first: Indices
     # In the prefix tree.
     node: Indices
-    days: Doubles
+    days: Floats
     is_timed: Mask
     # The activities so far.
     path: NDArray[np.int16]
@@ -50,10 +51,10 @@ class Decoder:
     tree: PrefixTree | None
     until: int | None
 
-    def guided(self, probabilities: Floats, nodes: Indices) -> Floats:
+    def guided(self, probabilities: Singles, nodes: Indices) -> Singles:
         return self.tree.guided(probabilities, nodes) if self.tree else probabilities
 
-    def decode(self, walk: Walk, first_step: Floats, nodes: Indices, room: Indices) -> Suffixes:
+    def decode(self, walk: Walk, first_step: Singles, nodes: Indices, room: Indices) -> Suffixes:
         """`first_step` stands in for the walk's own probabilities. `room` is the most steps for each case."""
         cases, end = len(first_step), len(first_step[0]) - 1
         shares = self.guided(first_step, nodes)
@@ -82,7 +83,7 @@ class Decoder:
             walk = walk.after(parents[onward], steps[onward])
             shares = self.guided(walk.probabilities, live.node)
 
-    def _branch(self, live: _Branches, shares: Floats) -> tuple[Indices, Indices, _Branches]:
+    def _branch(self, live: _Branches, shares: Singles) -> tuple[Indices, Indices, _Branches]:
         """Deals each branch's samples out over the next steps, by systematic sampling."""
         if self.samples == 1:
             parents, steps = np.arange(len(shares)), shares.argmax(axis=1)
@@ -103,12 +104,12 @@ class Decoder:
 
 
 @cache
-def _draws(step: int, samples: int) -> Doubles:
+def _draws(step: int, samples: int) -> Floats:
     """All cases share these random numbers, so a case's suffix does not depend on the others."""
     return (np.random.default_rng(step).permutation(samples) + 0.5) / samples
 
 
-def _given_next(shares: Floats, following: Indices, samples: int) -> Floats:
+def _given_next(shares: Singles, following: Indices, samples: int) -> Singles:
     """A case that is predicted to go on is sampled as going on, and some sample takes its next activity."""
     rows, ends = np.arange(len(shares)), following == shares.shape[1] - 1
     shares = shares * ~ends[:, None]

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ..arrays import NOWHERE, Floats, Indices
 from ..errors import LimitError
 from ..logs import Log
 from ..logs.states import States
-from .arrays import DAY, NOWHERE, Doubles, Floats, Indices
+from .arrays import DAY, Singles
 from .history import History, history_of, running_count
 from .vocabulary import Attribute, Vocabulary
 
@@ -30,17 +31,17 @@ class Features:
     codes: Indices
     history: History
     # NaN if missing.
-    numbers: Floats
+    numbers: Singles
     # `NOWHERE` if missing. A value that the vocabulary lacks has the code after its last.
     categories: Indices
     # Days since the case's start, more exactly than in `numbers`.
-    elapsed: Doubles
+    elapsed: Floats
 
     @cached_property
     def first_rows(self) -> Indices:
         return self.states.log.offsets[self.states.case]
 
-    def table(self, rows: Indices) -> Floats:
+    def table(self, rows: Indices) -> Singles:
         """For trees. The first `categorical` columns are categories."""
         history = self.history[rows]
         parts = [history.recent[:, :_TREE_WINDOW], self.categories[rows], history.counts, self.numbers[rows]]
@@ -55,7 +56,7 @@ def features_of(log: Log, vocabulary: Vocabulary) -> Features:
     _require_bounded(log)
     case = log.case_of_event
     first_rows = log.offsets[case]
-    states = States(log, case, np.arange(len(case)) - first_rows + 1)
+    states = States.after_events(log)
     unknown = [name for name in log.activities if name not in vocabulary.activities]
     code = {name: number for number, name in enumerate([*vocabulary.activities, None, *unknown])}
     codes = np.array([code[name] for name in log.activities], np.int64)[log.codes]
@@ -91,15 +92,15 @@ def _require_bounded(log: Log) -> None:
         )
 
 
-def _doubles(values: pl.Series) -> Doubles:
+def _doubles(values: pl.Series) -> Floats:
     return values.cast(pl.Float64).to_numpy()
 
 
-def _previous(values: Doubles, states: States, at_first: float) -> Doubles:
+def _previous(values: Floats, states: States, at_first: float) -> Floats:
     return np.where(states.position > 1, np.roll(values, 1), at_first)
 
 
-def _calendar(log: Log) -> list[Doubles]:
+def _calendar(log: Log) -> list[Floats]:
     """The time of day as a share of the day, and the weekday, with Monday as 0."""
     if not log.has_times:
         return [np.full(len(log.codes), np.nan)] * 2
@@ -107,7 +108,7 @@ def _calendar(log: Log) -> list[Doubles]:
     return [_doubles(clock.dt.epoch("s")) % DAY / DAY, _doubles(clock.dt.weekday()) - 1]
 
 
-def _number(states: States, attribute: Attribute) -> Doubles:
+def _number(states: States, attribute: Attribute) -> Floats:
     """A date counts from the last event, so that the model does not age. Dates and durations are in days."""
     values = states.latest(attribute.name)
     if attribute.type == "date" and states.log.has_times:
@@ -122,7 +123,7 @@ def _category(values: pl.Series, attribute: Attribute) -> Indices:
     return np.where(values.is_null().to_numpy(), NOWHERE, codes.fill_null(len(attribute.values)).to_numpy())
 
 
-def _changes(values: pl.Series, states: States, first_rows: Indices) -> list[Doubles]:
+def _changes(values: pl.Series, states: States, first_rows: Indices) -> list[Floats]:
     """Hand-overs: how many there were, the events since the last, and whether the first value is back."""
     changed = values.ne_missing(values.shift()).to_numpy() | (states.position == 1)
     rows = np.arange(len(values))

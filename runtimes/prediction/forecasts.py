@@ -5,14 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
+from ..arrays import NOWHERE, Arrays, Floats, Indices
 from ..logs.states import States
 from ..models.base import Frozen
 from ..models.log_options import LogReading
 from ..models.predictor_options import Consensus, PredictorOptions
 from ..progress import track
-from .arrays import DAY, NOWHERE, Arrays, Doubles, Floats, Indices, chunks
+from ..threads import one_thread_for_matrices
+from .arrays import DAY, Singles, chunks
 from .blend import Blend, Weights
 from .decoding import Decoder
 from .features import Features
@@ -51,11 +52,11 @@ class Forecast:
     """A row for each prefix."""
 
     next: Indices
-    probability: Doubles
+    probability: Floats
     # As from `spelled`.
     suffixes: list[str]
     # The LSTM's waits, summed along each suffix.
-    waits: Doubles
+    waits: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ class Forecaster:
     durations: "DurationModel | None" = None
 
     def forecast(
-        self, features: Features, rows: Indices, idle: Doubles, *, steps: int = MAX_SUFFIX
+        self, features: Features, rows: Indices, idle: Floats, *, steps: int = MAX_SUFFIX
     ) -> Forecast:
         """A suffix has at most `steps` activities, and stops at the length of the longest training trace."""
         following, probability = np.zeros(len(rows), np.int64), np.zeros(len(rows))
@@ -77,8 +78,7 @@ class Forecaster:
         nodes = decoder.tree.nodes(features)[rows] if decoder.tree else np.full(len(rows), NOWHERE)
         room = np.clip(self.settings.longest - features.states.position[rows], 1, steps)
         parts = chunks(np.arange(len(rows)), min(_BRANCHES // decoder.samples, _MAX_CASES))
-        # One thread, so that sums come out the same on any number of cores.
-        with threadpool_limits(1, "blas"):
+        with one_thread_for_matrices():
             for part in track(parts, "predicting"):
                 walk = self._blend.start(features, rows[part])
                 shares = self._first_step(walk.probabilities, features.history.last[rows[part]], idle[part])
@@ -88,7 +88,7 @@ class Forecaster:
                 suffixes += chosen.texts
         return Forecast(following, probability, suffixes, waits)
 
-    def remaining_days(self, features: Features, rows: Indices, idle: Doubles, forecast: Forecast) -> Doubles:
+    def remaining_days(self, features: Features, rows: Indices, idle: Floats, forecast: Forecast) -> Floats:
         trees, table = self._remaining, features.table(rows)
         if self.durations:
             states = States(features.states.log, features.states.case[rows], features.states.position[rows])
@@ -103,8 +103,8 @@ class Forecaster:
         return np.where(has_stopped | (forecast.next == self.settings.vocabulary.end), 0, days)
 
     def breach_probability(
-        self, features: Features, rows: Indices, idle: Doubles, forecast: Forecast
-    ) -> Doubles:
+        self, features: Features, rows: Indices, idle: Floats, forecast: Forecast
+    ) -> Floats:
         deadline = deadline_days(self.settings.options)
         if deadline is None:
             return np.full(len(rows), np.nan)
@@ -128,7 +128,7 @@ class Forecaster:
             for each in suffixes
         ]
 
-    def _first_step(self, shares: Floats, last: Indices, idle: Doubles) -> Floats:
+    def _first_step(self, shares: Singles, last: Indices, idle: Floats) -> Singles:
         if (waiting := idle > 0).any():
             shares[waiting] = Waits(self.parts["waits"]).given_idle(
                 shares[waiting], last[waiting], idle[waiting]

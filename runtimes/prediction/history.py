@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Indices, Mask
+from ..arrays import Indices, Mask
 
 WINDOW = 8
 # Only this many of the commonest activities are counted.

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import NOWHERE, Arrays, Doubles, Floats, Indices, find, normalised
+from ..arrays import NOWHERE, Arrays, Floats, Indices, find
+from .arrays import Singles, normalised
 from .lessons import Lessons
 
 _QUANTILES = 32
 
 
-def idle_samples(lessons: Lessons, rows: Indices) -> tuple[Indices, Doubles]:
+def idle_samples(lessons: Lessons, rows: Indices) -> tuple[Indices, Floats]:
     """The rows at no idle time, and about as many again at a time when their case was still waiting.
 
     The time is drawn first, and then a case that waited so long. Drawing a time within each case's own wait
@@ -34,7 +35,7 @@ class Waits:
 
     arrays: Arrays
 
-    def given_idle(self, probabilities: Floats, last: Indices, idle: Doubles) -> Floats:
+    def given_idle(self, probabilities: Singles, last: Indices, idle: Floats) -> Singles:
         """By Bayes' rule among the activities. The cases are running, so idling makes no end more likely."""
         classes: int = probabilities.shape[1]
         pairs = find(self.arrays["keys"], last[:, None] * classes + np.arange(classes - 1))

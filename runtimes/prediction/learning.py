@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits  # pyright: ignore[reportMissingTypeStubs]
 
+from ..arrays import Arrays
 from ..errors import DataError
 from ..extras import require_extra
 from ..logs import Log
@@ -22,8 +22,8 @@ from ..models.log_options import AllFinished, LogReading
 from ..models.names import require_activities
 from ..models.predictor_options import Boosted, Lstm, NGram, PredictorOptions, PrefixTreeGuide
 from ..results import Lint, Result
+from ..threads import one_thread_for_matrices
 from ..wording import counted
-from .arrays import Arrays
 from .blend import GUIDE_TOP, Blend, Weights, learn_blend, learn_boosted, single
 from .features import features_of
 from .forecasts import Settings, deadline_days
@@ -65,7 +65,7 @@ def learn_predictor(
     if durations:
         # A model that cannot add up a remaining time says so now, and not after the training.
         durations.model.remaining_seconds(States(log, lessons.rows[:0], lessons.rows[:0]), [])
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_thread_for_matrices(), ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
             weights, parts = _learn_parts(lessons, options, pool)
         finally:

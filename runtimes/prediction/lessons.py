@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import NOWHERE, Indices, Mask
 from ..logs.holdout import shuffled_ranks
-from .arrays import NOWHERE, Indices, Mask
 from .features import Features
 from .outcomes import Outcomes
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Arrays, Floats, Indices, one_hot, softmax
+from ..arrays import Arrays, Indices
+from .arrays import Singles, one_hot, softmax
 from .features import POSITION, SINCE_LAST, SINCE_START, TIME_OF_DAY, WEEKDAY, Features
 from .spreading import Spread
 
@@ -12,7 +13,7 @@ from .spreading import Spread
 LAYERS = ("shared", "activity", "time")
 
 
-def event_inputs(spread: Spread, codes: Indices, numbers: Floats, categories: Indices, end: int) -> Floats:
+def event_inputs(spread: Spread, codes: Indices, numbers: Singles, categories: Indices, end: int) -> Singles:
     return np.hstack([one_hot(codes[:, None], np.array([end])), spread(numbers, categories)])
 
 
@@ -38,7 +39,7 @@ class Recurrent:
             found[positions == done + 1] = memory[case[positions == done + 1]]
         return RecurrentWalk(self, found, numbers[rows], features.categories[rows])
 
-    def read(self, memory: Floats, codes: Indices, numbers: Floats, categories: Indices) -> Floats:
+    def read(self, memory: Singles, codes: Indices, numbers: Singles, categories: Indices) -> Singles:
         """`memory` holds each case's output and cell for each layer."""
         end = len(self.arrays["next.bias"]) - 1
         inputs = event_inputs(Spread(self.arrays), codes, numbers, categories, end)
@@ -53,27 +54,27 @@ class Recurrent:
         return updated
 
 
-def _gate(scores: Floats) -> Floats:
+def _gate(scores: Singles) -> Singles:
     return (np.tanh(scores / 2) / 2 + 0.5).astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
 class RecurrentWalk:
     model: Recurrent
-    memory: Floats
-    numbers: Floats
+    memory: Singles
+    numbers: Singles
     categories: Indices
 
-    def _head(self, name: str, layer: str) -> Floats:
+    def _head(self, name: str, layer: str) -> Singles:
         arrays = self.model.arrays
         return self.memory[:, LAYERS.index(layer), 0] @ arrays[f"{name}.weight"].T + arrays[f"{name}.bias"]
 
     @property
-    def probabilities(self) -> Floats:
+    def probabilities(self) -> Singles:
         return softmax(self._head("next", "activity"))
 
     @property
-    def waits(self) -> Floats:
+    def waits(self) -> Singles:
         return np.maximum(self._head("wait", "time")[:, 0], 0) * self.model.arrays["time_unit"]
 
     def after(self, parents: Indices, activities: Indices) -> "RecurrentWalk":

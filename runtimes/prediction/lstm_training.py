@@ -1,12 +1,11 @@
-# pyright: basic
 """Trains the LSTM of Tax et al. (2017) with PyTorch.
 
 One pass over a trace gives the loss of all its prefixes, and a batch holds traces of about one length.
 """
+# pyright: reportUnknownMemberType=false
 
 import copy
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from ..arrays import NOWHERE, Indices
 from ..errors import ModelError
 from ..models.predictor_options import Lstm
+from ..neural import seeded
 from ..progress import report
-from .arrays import NOWHERE, Indices
 from .features import EVENT_NUMBERS
 from .lessons import Lessons
 from .lstm import Recurrent, event_inputs
@@ -84,9 +84,9 @@ class Traces:
         # With traces of exactly one length, a batch would teach that all cases end at that point.
         order = np.argsort(lengths * random.lognormal(0, 0.5, len(lengths)))
         cuts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // events)) + 1
-        grids = []
+        grids: list[Indices] = []
         for cases in np.split(order, cuts):
-            steps = np.arange(lengths[cases].max())
+            steps = np.arange(int(lengths[cases].max()))
             grids.append(np.where(steps < lengths[cases, None], firsts[cases, None] + steps, NOWHERE))
         return [grids[number] for number in random.permutation(len(grids))]
 
@@ -102,7 +102,7 @@ def _adam(weights: list[Tensor], rate: float) -> Callable[[Tensor], None]:
         # The fused step divides by `grad_scale`, which here clips the gradient's norm to 1.
         norm = nn.utils.get_total_norm(slopes, foreach=True).clamp(min=1)
         with torch.no_grad():
-            state = (weights, slopes, means, squares, [], steps)
+            state = (weights, slopes, means, squares, list[Tensor](), steps)
             adam(*state, fused=True, grad_scale=norm, amsgrad=False, maximize=False, **settings)
 
     return step
@@ -139,19 +139,6 @@ def epochs(traces: Traces, options: Lstm) -> Iterator[Epoch]:
             for inputs, labels, waits in map(traces.tensors, aside)
         )
         yield Epoch(sum(map(float, losses)) / len(lessons.validation_rows), average)
-
-
-@contextmanager
-def seeded(seed: int) -> Generator[None]:
-    """Leaves the caller's random state and threads as they were. These layers gain nothing from more."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def learn_lstm(lessons: Lessons, options: Lstm) -> Recurrent:

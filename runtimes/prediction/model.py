@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from ..array_files import read_arrays, write_arrays
+from ..arrays import Arrays, Floats, Indices
 from ..logs import reread_log
 from ..logs.files.sources import Source
 from ..models.base import Frozen
 from ..notes import remark
-from ..storage import store
+from ..storage import damaged, load, store
 from ..wording import counted, listing
-from .arrays import Arrays, Doubles, Indices
 from .as_of import log_as_of, moment_of
 from .features import Features, features_of
 from .forecasts import Forecast, Forecaster, Settings
@@ -50,7 +50,7 @@ class PredictorModel(Forecaster):
         features, rows, idle = self._running_cases(data, as_of)
         return self._next_steps(features, self.forecast(features, rows, idle, steps=1))
 
-    def _running_cases(self, data: Source, as_of: str | datetime | None) -> tuple[Features, Indices, Doubles]:
+    def _running_cases(self, data: Source, as_of: str | datetime | None) -> tuple[Features, Indices, Floats]:
         """With each case's last row, and its idle days."""
         reading, vocabulary = self.settings.reading, self.settings.vocabulary
         moment = None if as_of is None else moment_of(as_of, reading.options.zone)
@@ -89,7 +89,9 @@ def load_predictor(model: dict[str, Any], folder: Path) -> PredictorModel:
         return PredictorModel(stored.settings, parts)
     from ..durations import DurationModel
 
-    return PredictorModel(stored.settings, parts, DurationModel.load(folder / _DURATIONS_FOLDER))
+    if not isinstance(durations := load(folder / _DURATIONS_FOLDER), DurationModel):
+        raise damaged(folder)
+    return PredictorModel(stored.settings, parts, durations)
 
 
 def unknown_names(features: Features, rows: Indices) -> list[str]:

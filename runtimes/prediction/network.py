@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Arrays, Floats, Indices, one_hot, softmax
+from ..arrays import Arrays, Indices
+from .arrays import Singles, one_hot, softmax
 from .features import Features
 from .history import COUNTED, History
 from .spreading import Spread
@@ -17,7 +18,7 @@ _WINDOW = 4
 _AHEAD = 4
 
 
-def history_inputs(history: History, ahead: Indices, classes: int) -> Floats:
+def history_inputs(history: History, ahead: Indices, classes: int) -> Singles:
     """`ahead` is how many of the activities came after the last real event."""
     older = min(classes, COUNTED)
     codes = np.column_stack([history.recent[:, :_WINDOW], np.minimum(ahead, _AHEAD - 1)]).astype(np.int64)
@@ -26,7 +27,7 @@ def history_inputs(history: History, ahead: Indices, classes: int) -> Floats:
     return np.concatenate([flags, np.minimum(counts, 1), np.log1p(counts) / 2], axis=1, dtype=np.float32)
 
 
-def layers(arrays: Arrays, from_data: Floats, inputs: Floats) -> tuple[Floats, Floats, Floats]:
+def layers(arrays: Arrays, from_data: Singles, inputs: Singles) -> tuple[Singles, Singles, Singles]:
     """The two hidden layers and the probabilities."""
     first = np.maximum(from_data + inputs @ arrays["history"] + arrays["first_bias"], 0)
     second = np.maximum(first @ arrays["second"] + arrays["second_bias"], 0)
@@ -48,13 +49,13 @@ class Network:
 class NetworkWalk:
     arrays: Arrays
     # What times and attributes add to the first layer.
-    from_data: Floats
+    from_data: Singles
     history: History
     ahead: int = 0
     waits: None = None
 
     @property
-    def probabilities(self) -> Floats:
+    def probabilities(self) -> Singles:
         ahead = np.full(len(self.from_data), self.ahead)
         inputs = history_inputs(self.history, ahead, len(self.arrays["output_bias"]))
         return layers(self.arrays, self.from_data, inputs)[-1]

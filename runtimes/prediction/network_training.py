@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Arrays, Floats, Indices, chunks
+from ..arrays import Arrays, Indices
+from .arrays import Singles, chunks
 from .lessons import Lessons
 from .network import Network, history_inputs, layers
 from .spreading import learn_spread
@@ -61,13 +62,13 @@ class Trainer:
         for name, scale in (("data", 0.02), ("history", 0.3), ("second", 0.14), ("output", 0.1)):
             self.named[name][:] = self.random.normal(0, scale, self.shapes[name])
 
-    def by_name(self, vector: Floats) -> Arrays:
+    def by_name(self, vector: Singles) -> Arrays:
         parts = np.split(vector, np.cumsum([np.prod(shape) for shape in self.shapes.values()])[:-1])
         return {
             name: part.reshape(shape) for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
         }
 
-    def inputs(self, samples: Samples) -> tuple[Floats, Floats]:
+    def inputs(self, samples: Samples) -> tuple[Singles, Singles]:
         features, origins = self.lessons.features, samples.origins
         history = history_inputs(features.history[samples.rows], samples.rows - origins, self.lessons.classes)
         return self.spread(features.numbers[origins], features.categories[origins]), history
@@ -86,7 +87,7 @@ class Trainer:
                 self.differentiate(data[batch], history[batch], labels[batch])
                 self._step(batches)
 
-    def differentiate(self, data: Floats, history: Floats, labels: Indices) -> None:
+    def differentiate(self, data: Singles, history: Singles, labels: Indices) -> None:
         """Sets `slopes` to the gradient of the mean cross-entropy."""
         weights, slopes = self.named, self.slopes
         first, second, error = layers(weights, data @ weights["data"], history)
@@ -107,15 +108,15 @@ class Trainer:
         self.weights -= rate * self.mean / (np.sqrt(self.square) + 1e-5) + _RATE * _DECAY * self.weights
         self.average += max(1 / averaged, 4 / (self.steps + 3)) * (self.weights - self.average)
 
-    def predict(self, samples: Samples, vector: Floats) -> Floats:
-        weights, parts = self.by_name(vector), list[Floats]()
+    def predict(self, samples: Samples, vector: Singles) -> Singles:
+        weights, parts = self.by_name(vector), list[Singles]()
         for block in chunks(np.arange(len(samples.rows)), 4 * _BATCH):
             data, history = self.inputs(samples[block])
             parts.append(layers(weights, data @ weights["data"], history)[-1])
         return np.concatenate(parts)
 
 
-def learn_network(lessons: Lessons) -> tuple[Network, Samples, Floats]:
+def learn_network(lessons: Lessons) -> tuple[Network, Samples, Singles]:
     """Also gives validation samples, with their probabilities from before the network saw them."""
     trainer = Trainer(lessons)
     aside = with_later_steps(lessons, lessons.validation_rows, trainer.random)

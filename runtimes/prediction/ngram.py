@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import NOWHERE, Arrays, Floats, Indices, find
+from ..arrays import NOWHERE, Arrays, Indices, find
+from .arrays import Singles
 from .features import Features
 from .history import History
 from .lessons import Lessons
@@ -19,7 +20,7 @@ class Counts:
 
     arrays: Arrays
 
-    def predict(self, history: History) -> Floats:
+    def predict(self, history: History) -> Singles:
         keys, table = self.arrays["keys"], self.arrays["probabilities"]
         contexts = np.zeros(len(history.recent), np.int64)
         rows = np.arange(len(contexts))
@@ -40,7 +41,7 @@ class CountsWalk:
     waits: None = None
 
     @property
-    def probabilities(self) -> Floats:
+    def probabilities(self) -> Singles:
         return self.counts.predict(self.history)
 
     def after(self, parents: Indices, activities: Indices) -> "CountsWalk":

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import NOWHERE, Floats, Indices, Mask
 from ..logs.states import NEVER, first_positions
-from .arrays import DAY, NOWHERE, Doubles, Indices, Mask
+from .arrays import DAY
 from .features import Features
 
 
@@ -45,14 +46,14 @@ class Outcomes:
         return np.where(self.goes_on, np.roll(self.features.codes, -1), at_last)
 
     @cached_property
-    def wait(self) -> Doubles:
+    def wait(self) -> Floats:
         """Until the next event. An open case has waited at least until the log's last."""
         elapsed = self.features.elapsed
         at_last = np.where(self.finished, np.nan, self._until_export)
         return np.where(self.goes_on, np.roll(elapsed, -1) - elapsed, at_last)
 
     @cached_property
-    def remaining(self) -> Doubles:
+    def remaining(self) -> Floats:
         """Until the case ends or completes `until`. NaN from then on, and if it is never seen to."""
         is_seen = self._reached if self.until else self.finished
         return np.where(is_seen & self._before_stop, self._at_stop - self.features.elapsed, np.nan)
@@ -61,7 +62,7 @@ class Outcomes:
     def ends_without_until(self) -> int:
         return int((self.finished & ~self._reached & ~self.goes_on).sum()) if self.until else 0
 
-    def breached(self, deadline: float) -> Doubles:
+    def breached(self, deadline: float) -> Floats:
         """1 or 0 while the clock runs and the deadline is ahead. The end of a case stops the clock too."""
         elapsed = self.features.elapsed
         has_stopped = self._reached | self.finished
@@ -84,11 +85,11 @@ class Outcomes:
         return self.goes_on & (np.arange(len(self._stops)) < self._stops)
 
     @cached_property
-    def _at_stop(self) -> Doubles:
+    def _at_stop(self) -> Floats:
         return self.features.elapsed[np.minimum(self._stops, self.last_rows)]
 
     @cached_property
-    def _until_export(self) -> Doubles:
+    def _until_export(self) -> Floats:
         log = self.features.states.log
         if not log.has_times:
             return self.features.elapsed

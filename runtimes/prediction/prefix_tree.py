@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import NOWHERE, Arrays, Floats, Indices, find, normalised
+from ..arrays import NOWHERE, Arrays, Indices, find, nodes_along
+from .arrays import Singles, normalised
 from .features import Features
 from .lessons import Lessons
 
@@ -25,16 +26,9 @@ class PrefixTree:
 
     def nodes(self, features: Features) -> Indices:
         """After each event."""
-        offsets = features.states.log.offsets
-        nodes = np.full(len(features.codes), NOWHERE)
-        rows, ends, current = offsets[:-1], offsets[1:], np.zeros(len(offsets) - 1, np.int64)
-        while len(rows):
-            current = nodes[rows] = self.after(current, features.codes[rows])
-            onward = (current != NOWHERE) & (rows + 1 < ends)
-            rows, ends, current = rows[onward] + 1, ends[onward], current[onward]
-        return nodes
+        return nodes_along(features.states.log.offsets, features.codes, self.after)
 
-    def guided(self, probabilities: Floats, nodes: Indices) -> Floats:
+    def guided(self, probabilities: Singles, nodes: Indices) -> Singles:
         """Keeps those of the `top` most probable steps that stay in the tree, if there are any."""
         inside = np.flatnonzero(nodes != NOWHERE)
         best = np.argsort(-probabilities[inside], axis=1, kind="stable")[:, : int(self.arrays["top"][0])]

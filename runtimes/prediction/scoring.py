@@ -5,8 +5,8 @@ import polars as pl
 from rapidfuzz.distance import DamerauLevenshtein
 from rapidfuzz.process import cpdist
 
+from ..arrays import NOWHERE, Floats, Indices, Mask, spelled
 from ..models.predictor_options import PredictorMetrics
-from .arrays import NOWHERE, Doubles, Indices, Mask, spelled
 from .forecasts import Forecaster, deadline_days
 from .lessons import Lessons
 from .outcomes import Outcomes
@@ -79,7 +79,7 @@ def _with_suffix(outcomes: Outcomes, notes: list[str]) -> Mask:
     return sample
 
 
-def _only(applies: Mask, values: Mask | Doubles) -> Doubles:
+def _only(applies: Mask, values: Mask | Floats) -> Floats:
     return np.where(applies, values, np.nan)
 
 

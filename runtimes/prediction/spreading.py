@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Arrays, Floats, Indices, one_hot
+from ..arrays import Arrays, Indices
+from .arrays import Singles, one_hot
 from .features import Features
 
 _RAMPS = 8
@@ -21,7 +22,7 @@ _FEWEST_VALUES = 4
 class Spread:
     arrays: Arrays
 
-    def __call__(self, numbers: Floats, categories: Indices) -> Floats:
+    def __call__(self, numbers: Singles, categories: Indices) -> Singles:
         arrays = self.arrays
         # A missing value counts as the median.
         filled = np.where(np.isnan(numbers), arrays["medians"], numbers)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Arrays, Floats
 from ..errors import DataError
 from ..models.predictor_options import Boosted
-from .arrays import Arrays, Doubles, Floats
+from .arrays import Singles
 from .boosting import Booster, boost
 from .idling import idle_samples
 from .lessons import Lessons
@@ -18,7 +19,7 @@ _FOR_TIME, _FOR_BREACH = Boosted(leaves=64), Boosted(rate=0.05)
 _CALIBRATION_PRIOR = 20
 
 
-def _columns(*values: Doubles) -> Floats:
+def _columns(*values: Floats) -> Singles:
     return np.column_stack(values).astype(np.float32)
 
 
@@ -32,16 +33,16 @@ class Remaining:
     def _boosters(self) -> dict[str, Booster]:
         return {name: Booster(text) for name, text in self.arrays.items()}
 
-    def days(self, table: Floats) -> Doubles:
+    def days(self, table: Singles) -> Floats:
         at_once = np.maximum(self._boosters["at_once"].predict(table), 0)
         return (at_once + self._when_idle(table, np.zeros(len(table)))) / 2
 
-    def after_idling(self, days: Doubles, table: Floats, idle: Doubles) -> Doubles:
+    def after_idling(self, days: Floats, table: Singles, idle: Floats) -> Floats:
         """Moves any model's estimate as the trees' own moves. Their difference fades as time runs out."""
         before, now = self._when_idle(table, np.zeros(len(idle))), self._when_idle(table, idle)
         return np.maximum(now + (days - before) * np.minimum((now + 1e-9) / (before + 1e-9), 1), 0)
 
-    def _when_idle(self, table: Floats, idle: Doubles) -> Doubles:
+    def _when_idle(self, table: Singles, idle: Floats) -> Floats:
         return np.maximum(self._boosters["idle"].predict(np.hstack([table, _columns(idle)])), 0)
 
 
@@ -65,7 +66,7 @@ class Breach:
     def _booster(self) -> Booster:
         return Booster(self.arrays["trees"])
 
-    def probability(self, table: Floats, idle: Doubles, left: Doubles) -> Doubles:
+    def probability(self, table: Singles, idle: Floats, left: Floats) -> Floats:
         """For cases that go on. `left` is the days from the end of the idle time to the deadline."""
         slope, shift = self.arrays["calibration"]
         scores = self._booster.predict(np.hstack([table, _columns(idle, left)]))
@@ -86,7 +87,7 @@ def learn_breach(lessons: Lessons, deadline: float) -> Breach:
     return Breach({"trees": fitted.booster.text, "calibration": calibration})
 
 
-def calibrate(scores: Doubles, labels: Doubles) -> Doubles:
+def calibrate(scores: Floats, labels: Floats) -> Floats:
     """Platt's slope and shift for the logarithms of odds, by Newton's method."""
     inputs, unchanged = (
         np.column_stack([np.clip(scores, -10, 10), np.ones(len(scores))]),

@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Arrays, Floats, Indices, Mask
 from ..models.predictor_options import Boosted
 from ..progress import track
-from .arrays import Arrays, Doubles, Floats, Indices, Mask, normalised
+from .arrays import Singles, normalised
 from .boosting import Booster, Fitted, boost
 from .features import Features
 from .lessons import Lessons
@@ -32,7 +33,7 @@ class Trees:
     def _boosters(self) -> dict[int, Booster]:
         return {int(name): Booster(text) for name, text in self.arrays.items() if name.isdigit()}
 
-    def predict(self, features: Features, rows: Indices) -> Floats:
+    def predict(self, features: Features, rows: Indices) -> Singles:
         shares, table = Counts(self.arrays).predict(features.history[rows]), features.table(rows)
         for code, booster in self._boosters.items():
             open_ = _in_doubt(shares[:, code])
@@ -40,7 +41,7 @@ class Trees:
         return normalised(shares)
 
 
-def learn_trees(lessons: Lessons, options: Boosted, pool: Executor) -> tuple[Trees, Floats]:
+def learn_trees(lessons: Lessons, options: Boosted, pool: Executor) -> tuple[Trees, Singles]:
     """Also gives the probabilities for the validation rows, from trees that had not seen them."""
     history, following = lessons.features.history, lessons.outcomes.next
     counts = count_ngrams(lessons, lessons.rows, 1)
@@ -71,14 +72,14 @@ def learn_trees(lessons: Lessons, options: Boosted, pool: Executor) -> tuple[Tre
     return Trees(arrays), normalised(shares)
 
 
-def _in_doubt(shares: Floats) -> Mask:
+def _in_doubt(shares: Singles) -> Mask:
     return (shares > _CERTAIN) & (shares < 1 - _CERTAIN)
 
 
-def _logit(shares: Floats) -> Doubles:
+def _logit(shares: Singles) -> Floats:
     bounded = np.clip(shares.astype(np.float64), 1e-9, 1 - 1e-9)
     return np.log(bounded / (1 - bounded))
 
 
-def sigmoid(scores: Doubles) -> Doubles:
+def sigmoid(scores: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(scores, -30, 30)))

@@ -4,14 +4,11 @@ from typing import Literal
 
 import polars as pl
 
-from ..errors import DataError, LimitError
+from ..errors import LimitError
 from ..logs import Log
-from ..logs.vetting.identifiers import unlearnable
+from ..logs.vetting.attributes import left_out_note, readable_attributes
 from ..models.base import Frozen
-from ..models.log_options import End
-from ..models.names import resolve_columns
 from ..models.predictor_options import PredictorOptions
-from ..wording import listing
 
 MAX_ACTIVITIES = 2_000
 _MAX_VALUES = 250
@@ -52,28 +49,14 @@ def learn_vocabulary(log: Log, options: PredictorOptions, notes: list[str]) -> V
             f"the log has {len(log.activities):,} activities, and a predictor takes {MAX_ACTIVITIES:,}",
             "check the log's `activity` column, or merge activities with `rename`",
         )
-    attributes = [_describe(log, name) for name in _readable(log, options, notes)]
+    # Who holds a case must not route it, but says much about what happens to it next.
+    names, reasons = readable_attributes(log, options.use, options.ignore, trusted=[log.resource])
+    notes += left_out_note("the predictor does not read", reasons)
+    attributes = [_describe(log, name) for name in names]
     return Vocabulary(
         activities=_by_frequency(log.events["activity"]),
         attributes=tuple(each for each in attributes if each.type != "category" or each.values),
     )
-
-
-def _readable(log: Log, options: PredictorOptions, notes: list[str]) -> list[str]:
-    columns = log.names()["column"]
-    late = [name for name in log.attributes if End() in log.known.get(name, ())]
-    if options.use is not None:
-        used = resolve_columns(options.use, columns)
-        if unfit := [name for name in used if name not in log.attributes or name in late]:
-            raise DataError(f"{listing(unfit)} is not an attribute that a running case has", option="use")
-        return [name for name in log.attributes if name in used]
-    # Who holds a case must not route it, but says much about what happens to it next.
-    reasons = {name: reason for name, reason in unlearnable(log).items() if name != log.resource}
-    reasons |= dict.fromkeys(late, "known only at the end")
-    ignored = resolve_columns(options.ignore, columns)
-    if left_out := [f"`{name}` ({reason})" for name, reason in reasons.items() if name not in ignored]:
-        notes.append(f"the predictor does not read {', '.join(left_out)}")
-    return [name for name in log.attributes if name not in (*reasons, *ignored)]
 
 
 def _describe(log: Log, name: str) -> Attribute:

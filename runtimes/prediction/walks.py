@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from .arrays import Floats, Indices
+from ..arrays import Indices
+from .arrays import Singles
 from .features import Features
 
 
@@ -10,12 +11,12 @@ class Walk(Protocol):
     """Cases at some point of their future, a row each."""
 
     @property
-    def probabilities(self) -> Floats:
+    def probabilities(self) -> Singles:
         """Of each activity, and then of the end."""
         ...
 
     @property
-    def waits(self) -> Floats | None:
+    def waits(self) -> Singles | None:
         """The days until the next event, if the model predicts them."""
         ...
 

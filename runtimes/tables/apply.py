@@ -6,6 +6,7 @@ from ..errors import DataError
 from ..logs.files.raw import Raw
 from ..logs.files.sources import Source, read_raw
 from ..logs.reading.parts import Whole
+from ..logs.values.cells import DTYPES
 from ..logs.values.column_types import Typing
 from ..logs.values.conversions import NUMBERS, Conversion
 from ..models.cells import ValueType
@@ -14,7 +15,6 @@ from ..models.names import match_name, unused
 from ..models.tables import TableChain
 from ..notes import remark
 from ..wording import listing
-from .matching import DTYPES
 from .outcomes import outputs_of
 
 

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from ..arrays import Indices, distinct_rows
+from ..logs.values.cells import column_of
 from ..logs.values.numbers import narrowed
 from ..models.base import Scalar
 from ..models.cells import ValueType
@@ -15,15 +16,13 @@ from ..models.moments import iso_time
 from ..models.tables import LISTING, Outputs, Table
 from ..notes import remark
 from ..wording import counted
-from .matching import DTYPES, Hits, hits_of, packed, unpacked
-
-Ranks = NDArray[np.int64]
+from .matching import Hits, best_ranks, hits_of, packed, unpacked
 
 
 def outputs_of(table: Table, inputs: Mapping[str, pl.Series], height: int) -> dict[str, pl.Series]:
     """Under a policy that lists its hits, each output is a JSON list."""
     results = [table.rules[row].then for row in table.ranked]
-    runs = hits_of(table, inputs, height)
+    runs = hits_of(table, inputs, height, is_raw=True)
     if table.hit in LISTING or table.hit == "sum":
         combine = _totals if table.hit == "sum" else _lists
         parts = [combine(table, results, hits) for hits in runs]
@@ -48,21 +47,15 @@ def outputs_of(table: Table, inputs: Mapping[str, pl.Series], height: int) -> di
 
 
 def _column(values: Sequence[Scalar], value_type: ValueType) -> pl.Series:
-    if value_type in ("text", "boolean"):
-        return pl.Series(values, dtype=DTYPES[value_type])
-    numbers = pl.Series([None if each is None else float(each) for each in values], dtype=pl.Float64)
-    return (
-        narrowed(numbers)
-        if value_type == "number"
-        else (numbers * 1e6).round().cast(pl.Int64).cast(DTYPES["date"])
-    )
+    column = column_of(values, value_type)
+    return narrowed(column) if value_type == "number" else column
 
 
-def _counts(hits: Hits) -> Ranks:
+def _counts(hits: Hits) -> Indices:
     return np.bitwise_count(hits).sum(axis=1, dtype=np.int64)
 
 
-def _rivals(table: Table, results: list[Outputs]) -> tuple[Ranks, Hits] | None:
+def _rivals(table: Table, results: list[Outputs]) -> tuple[Indices, Hits] | None:
     """Each rule's group, and for each group the rules that may not match along with it."""
     if table.hit not in ("unique", "any"):
         return None
@@ -75,22 +68,12 @@ def _rivals(table: Table, results: list[Outputs]) -> tuple[Ranks, Hits] | None:
     return np.append(groups, 0).astype(np.int64), np.concatenate(rivals)
 
 
-def _winners(hits: Hits, rules: int, rivals: tuple[Ranks, Hits] | None) -> Ranks:
+def _winners(hits: Hits, rules: int, rivals: tuple[Indices, Hits] | None) -> Indices:
     """The best rule's rank. `rules` stands for no hit, and one more for hits that break the policy."""
-    word = (hits != 0).argmax(axis=1)
-    bits = np.take_along_axis(hits, word[:, None], axis=1)[:, 0]
-    below_lowest = ~bits & (bits - np.uint64(1))
-    winners = np.where(bits == 0, rules, 64 * word + np.bitwise_count(below_lowest))
+    winners = best_ranks(hits, rules)
     if rivals:
         winners[(hits & rivals[1].take(rivals[0][winners], axis=0)).any(axis=1)] = rules + 1
     return winners
-
-
-def _distinct(hits: Hits) -> tuple[Hits, Ranks]:
-    """The distinct rows, and each row's place among them."""
-    keys = np.ascontiguousarray(hits).view(f"V{8 * hits.shape[1]}")[:, 0]
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return hits[firsts], places
 
 
 def _totals(table: Table, results: list[Outputs], hits: Hits) -> dict[str, pl.Series]:
@@ -102,7 +85,7 @@ def _totals(table: Table, results: list[Outputs], hits: Hits) -> dict[str, pl.Se
         units = [int(each.scaleb(places)) for each in decimals]
         if places > 22 or sum(map(abs, units)) >= 2**53:
             # A float would not hold these exactly.
-            distinct, rows = _distinct(hits)
+            distinct, rows = distinct_rows(hits)
             sums = [
                 sum(decimals[rank] for rank in np.flatnonzero(each))
                 for each in unpacked(distinct, len(units))
@@ -115,12 +98,12 @@ def _totals(table: Table, results: list[Outputs], hits: Hits) -> dict[str, pl.Se
     return columns
 
 
-def _sums(hits: Hits, units: list[int]) -> Ranks:
+def _sums(hits: Hits, units: list[int]) -> Indices:
     """Eight rules at a time, from the 256 sums that they can make."""
     weights = np.zeros(64 * hits.shape[1], np.int64)
     weights[: len(units)] = units
     subsets = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-    sums: Ranks = np.matmul(weights.reshape(-1, 8), subsets.T)
+    sums: Indices = np.matmul(weights.reshape(-1, 8), subsets.T)
     return sums[np.arange(len(sums)), hits.view(np.uint8)].sum(axis=1)
 
 

@@ -1,16 +1,16 @@
 """Tables whose columns have types already: Parquet files, and Polars and pandas frames."""
 
-# pyright: basic
-
 import io
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import polars as pl
 
 from ...errors import DataError, LimitError
 from ...wording import listing
+from ..values.times import in_seconds
 from .headers import clean_headers
 from .limits import require_modest_table, require_modest_unpacking
 from .raw import LINE, Raw
@@ -20,9 +20,7 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 
 def parquet_height(path: Path) -> int:
     """0 for a file that cannot be read: reading it says why."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+    pa, pq = import_module("pyarrow"), import_module("pyarrow.parquet")
     try:
         with path.open("rb") as stream:
             footer = pq.read_metadata(stream)
@@ -33,9 +31,7 @@ def parquet_height(path: Path) -> int:
 
 
 def read_parquet(stream: BinaryIO, file: str, rows: range | None = None) -> Raw:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+    pa, pq = import_module("pyarrow"), import_module("pyarrow.parquet")
     size = stream.seek(0, io.SEEK_END)
     try:
         footer = pq.read_metadata(stream)
@@ -58,21 +54,20 @@ def read_parquet(stream: BinaryIO, file: str, rows: range | None = None) -> Raw:
 
 def write_row_groups(frames: Iterator[pl.DataFrame], path: Path) -> None:
     """Writes a Parquet file with only one of the frames in memory at a time."""
-    import pyarrow.parquet as pq
-
-    first = next(frames).rechunk().to_arrow()
+    pq = import_module("pyarrow.parquet")
+    tables: Iterator[Any] = (cast(Any, frame).rechunk().to_arrow() for frame in frames)
+    first = next(tables)
     with path.open("wb") as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
         writer.write_table(first)
-        for frame in frames:
-            writer.write_table(frame.rechunk().to_arrow())
+        for table in tables:
+            writer.write_table(table)
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
     """Columns of Python objects may mix types, so they are taken as text."""
     frame = frame.set_axis(clean_headers(list(map(str, frame.columns)), "the frame"), axis="columns")
-    return pl.from_pandas(
-        frame.astype({name: "string" for name, dtype in frame.dtypes.items() if dtype == "object"})
-    )
+    texts = {name: "string" for name, dtype in frame.dtypes.items() if dtype == "object"}
+    return cast(pl.DataFrame, pl.from_pandas(frame.astype(texts)))
 
 
 def from_frame(frame: pl.DataFrame, file: str, skipped: int = 0) -> Raw:
@@ -97,7 +92,7 @@ def _plain(values: pl.Series) -> pl.Series:
         case pl.Categorical() | pl.Enum() | pl.Time():
             return values.cast(pl.String)
         case pl.Duration():
-            return values.dt.total_microseconds() / 1e6
+            return in_seconds(values)
         case pl.Datetime():
             return values.dt.cast_time_unit("us")
         case pl.Float32():

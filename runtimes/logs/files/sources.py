@@ -1,14 +1,12 @@
 """Opens users' files, whatever their format, and joins those that a pattern names."""
 
 import codecs
-import gzip
 import io
 import os
-import zlib
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, Literal, TypeAlias
 
 import polars as pl
 
@@ -20,8 +18,8 @@ from ...wording import did_you_mean
 from .delimited import read_delimited
 from .frames import PARQUET_SUFFIXES, from_frame, from_pandas, read_parquet
 from .joining import join
-from .limits import require_modest_unpacking
 from .raw import Raw
+from .unpacking import unpacked
 from .workbook import read_workbook
 from .xes import read_xes
 
@@ -30,6 +28,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | Path | pl.DataFrame | pd.DataFrame"
 Form = Literal["workbook", "parquet", "xes", "delimited"]
+_WORKBOOK_SUFFIXES, _XES_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".xlsb"), (".xes", ".xml")
+SUFFIXES = (".gz", ".csv", ".tsv", ".txt", *_XES_SUFFIXES, *PARQUET_SUFFIXES, *_WORKBOOK_SUFFIXES)
 _SIGNATURES = {
     b"\x1f\x8b": "gzipped (add `.gz` to its name)",
     b"PK\x03\x04": "a zip archive or an Excel workbook",
@@ -79,44 +79,19 @@ def read_file(path: Path, file: str, options: FileOptions, rows: range | None = 
 
 @contextmanager
 def opened(path: Path, file: str) -> Generator[tuple[Form, BinaryIO]]:
-    """The file's format and its unpacked content. Whatever goes wrong in reading it is a `DataError`."""
-    name = file.lower()
-    try:
-        with path.open("rb") as packed:
-            stream = io.BufferedReader(_Unpacking(packed, file)) if name.endswith(".gz") else packed
-            if not (head := stream.peek(64)[:64]):
-                raise DataError(f"`{file}` is empty")
-            yield _form(head, Path(name.removesuffix(".gz")).suffix, file), stream
-    except gzip.BadGzipFile:
-        raise DataError(f"`{file}` is not a gzip file, or is damaged") from None
-    except (EOFError, zlib.error):
-        raise DataError(f"`{file}` is cut short or damaged") from None
-    except OSError as failure:
-        raise DataError(f"cannot read `{file}`: {failure.strerror or failure}") from None
-
-
-class _Unpacking(io.RawIOBase):
-    """A gzipped file's content, up to the limit."""
-
-    def __init__(self, packed: BinaryIO, file: str) -> None:
-        self.packed, self.file = packed, file
-        self.unpacked = gzip.GzipFile(fileobj=packed)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count = self.unpacked.readinto(buffer)
-        require_modest_unpacking(self.unpacked.tell(), self.packed.tell(), self.file, "unpack it first")
-        return count
+    """The file's format and its unpacked content."""
+    with unpacked(path, file) as stream:
+        if not (head := stream.peek(64)[:64]):
+            raise DataError(f"`{file}` is empty")
+        yield _form(head, Path(file.lower().removesuffix(".gz")).suffix, file), stream
 
 
 def _form(head: bytes, suffix: str, file: str) -> Form:
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods", ".xlsb"):
+    if suffix in _WORKBOOK_SUFFIXES:
         return "workbook"
     if suffix in PARQUET_SUFFIXES:
         return "parquet"
-    is_xes = suffix in (".xes", ".xml")
+    is_xes = suffix in _XES_SUFFIXES
     start = head.removeprefix(codecs.BOM_UTF8).lstrip().lower()
     for signature, what in _SIGNATURES.items():
         if start.startswith(signature.lower()) and not (is_xes and what == "XML"):

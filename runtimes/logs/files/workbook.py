@@ -1,13 +1,13 @@
 """Reads one sheet of a workbook. Every cell becomes text, and is typed like a CSV file's."""
 
-# pyright: basic
+from typing import Any
 
 from ...errors import DataError
 from ...models.names import match_name
 from ...wording import listing, suggest
 from .headers import SAMPLE_ROWS, header_position, table_below
 from .raw import LINE, Raw
-from .workbook_size import require_modest_workbook
+from .workbook_size import require_modest_workbook, unreadable
 
 
 class SheetsError(DataError):
@@ -25,7 +25,7 @@ def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
 
     require_modest_workbook(data, file)
     try:
-        workbook = fastexcel.read_excel(data)
+        workbook: Any = fastexcel.read_excel(data)
         names = workbook.sheet_names
         if sheet is not None:
             if not (found := match_name(sheet, names)):
@@ -38,7 +38,7 @@ def read_workbook(data: bytes, file: str, sheet: str | None) -> Raw:
             if each.height and (sheet or each.visible == "visible")
         }
     except fastexcel.FastExcelError:
-        raise DataError(f"`{file}` is not a workbook, or is cut short or locked with a password") from None
+        raise unreadable(file) from None
     if not sheets:
         raise DataError(f"`{file}` is empty")
     if len(sheets) > 1:

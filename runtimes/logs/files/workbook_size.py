@@ -20,6 +20,10 @@ _PLACE = r"""[^<>]*?\sr\s*=\s*["']([A-Za-z]+[0-9]+)"""
 _PREFIX = r"(?:\w+:)?"
 
 
+def unreadable(file: str) -> DataError:
+    return DataError(f"`{file}` is not a workbook, or is cut short or locked with a password")
+
+
 def require_modest_workbook(data: bytes, file: str) -> None:
     """An old xls file is no zip archive, and its format keeps it small."""
     if not data.startswith(b"PK"):
@@ -37,7 +41,7 @@ def require_modest_workbook(data: bytes, file: str) -> None:
             copied = sum(_measure(archive, each, lengths, file) for each in members if each not in tables)
             require_modest_unpacking(copied, len(data), file, _HINT)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise DataError(f"`{file}` is not a workbook, or is cut short or locked with a password") from None
+        raise unreadable(file) from None
 
 
 def _require_honest_count(archive: zipfile.ZipFile, table: zipfile.ZipInfo, file: str) -> None:

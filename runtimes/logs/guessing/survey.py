@@ -11,7 +11,6 @@ from ...models.conditions import spelled_value
 from ...models.expressions import Type
 from ...models.log_options import DatasetOptions, FileOptions, LogOptions
 from ..dataset import Dataset, read_dataset
-from ..expressions import type_of
 from ..files.delimited import delimited_headers
 from ..files.frames import read_parquet
 from ..files.headers import respelled
@@ -21,6 +20,7 @@ from ..files.xes import read_xes
 from ..files.xes_blocks import TRACE_END
 from ..log import Log
 from ..reading.read import read_log
+from ..values.cells import type_of
 from ..vetting.identifiers import is_identifier, unlearnable
 from .options import Guesses, guess_options
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...workers import Workers
 from ..cases import Answer, Cases
-from ..log import Log
+from ..log import Log, in_case_order
 from ..variants import Variants, merge_variants
 from .spills import load, load_slice, spill
 
@@ -61,7 +61,7 @@ class PartitionedLog(Cases):
 
     def whole(self) -> Log:
         template = replace(self._template(), alphabet=None)
-        return _in_order([_open(template, part) for part in self.parts])
+        return in_case_order([_open(template, part) for part in self.parts])
 
     def batches(self, size: int) -> Iterator[Log]:
         template = replace(self._template(), alphabet=None)
@@ -70,7 +70,7 @@ class PartitionedLog(Cases):
             for batch, each in found.items():
                 slices[batch].append((part, each))
         for batch in sorted(slices):
-            log = _in_order([_open(template, part, each) for part, each in slices[batch]])
+            log = in_case_order([_open(template, part, each) for part, each in slices[batch]])
             if log.case_count:
                 yield log
 
@@ -136,18 +136,6 @@ def _open(template: Log, part: Part, some: _Slice | None = None) -> Log:
         events, cases = load(part.events), load(part.cases)
     log = replace(template, events=events, cases=cases)
     return log.select(np.isin(cases["held_out"].to_numpy(), list(part.sides)))
-
-
-def _in_order(parts: list[Log]) -> Log:
-    """It uses up the list, and goes column by column, so that there are never two copies of the events."""
-    cases = pl.concat(part.cases for part in parts)
-    log = replace(
-        parts[0], events=pl.concat(part.events.clone() for part in parts), cases=cases.sort("number")
-    )
-    parts.clear()
-    order = pl.Series(np.argsort(np.repeat(cases["number"], cases["length"]), kind="stable"))
-    columns = [log.events.drop_in_place(name).rechunk().gather(order) for name in log.events.columns]
-    return replace(log, events=pl.DataFrame(columns))
 
 
 def _answer(function: Callable[[Log], Answer], template: Log, part: Part) -> Answer:

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ...models.expressions import Expression, columns_of
+from ...models.expressions import Expression, with_sources
 from ...models.log_options import ColumnType
-from ...models.names import match_name
 from ...wording import listing
 from ..columns import shown_name
-from ..expressions import DTYPES
+from ..values.cells import DTYPES
 
 
 def with_absent_columns(
@@ -28,10 +27,7 @@ def absence_notes(
     frame: pl.DataFrame, types: Mapping[str, ColumnType], derived: Mapping[str, Expression], needed: list[str]
 ) -> list[str]:
     """A note if the frame lacks a `needed` column, or one that it is derived from."""
-    wanted = set(needed)
-    for name in reversed(list(derived)):
-        if name in wanted:
-            wanted.update(match_name(used, types) or used for used in columns_of(derived[name]))
+    wanted = with_sources(needed, derived, types)
     if missed := [name for name in types if name in wanted and name not in frame.columns]:
         return [f"the data has no {listing(missed)}, so the model takes every value there as missing"]
     return []

@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
-from ..columns import CORE, HIDDEN, shown_name, visible
+from ..columns import CORE, HIDDEN, beginnings, shown_name, visible
 from ..files.raw import FILE, LINE, ROW
 from ..holdout import Holdout, held_out_mask, ranks
 from ..log import Log, case_ends
@@ -58,7 +58,7 @@ def _case_keys(has_holdout: bool, events: pl.DataFrame) -> pl.DataFrame:
     if has_holdout:
         keys["case"] = events["case"].gather(starts)
     if has_holdout and "time" in events.columns:
-        times = events["start"].fill_null(events["time"]) if "start" in events.columns else events["time"]
+        times = beginnings(events)
         keys["began"] = pl.Series(np.minimum.reduceat(times.to_physical().to_numpy(), starts.to_numpy()))
     return pl.DataFrame(keys)
 

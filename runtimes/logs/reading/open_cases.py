@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..log import case_ends
+from ..values.times import in_seconds
 
 # A case is open if more than this share of the cases that were idle as long went on.
 GOING_ON = 0.2
@@ -23,7 +24,7 @@ def count_waits(end: datetime, events: pl.DataFrame) -> pl.DataFrame:
     """How often each activity was followed by each wait: until the case's next event, or else until `end`."""
     went_on = ~case_ends(events)
     until = pl.when(went_on).then(pl.col("time").shift(-1)).otherwise(end)
-    seconds = events.select((until - pl.col("time")).dt.total_microseconds() / 1e6).to_series().to_numpy()
+    seconds = events.select(in_seconds(until - pl.col("time"))).to_series().to_numpy()
     waits = (seconds.view(np.uint64) & _PRECISION).view(np.float64)
     rows = pl.DataFrame({"activity": events["activity"], "wait": waits, "resumed": went_on})
     return rows.group_by("activity", "wait").agg(
@@ -59,5 +60,5 @@ def _limit(waits: NDArray[np.float64], resumed: NDArray[np.int64], counts: NDArr
 def are_open(events: pl.DataFrame, limits: dict[str, float], end: datetime) -> pl.Series:
     """One value for each case."""
     limit = pl.col("activity").replace_strict(limits, default=0.0, return_dtype=pl.Float64)
-    idle = (end - pl.col("time")).dt.total_microseconds() / 1e6
+    idle = in_seconds(end - pl.col("time"))
     return events.select("activity", "time").filter(case_ends(events)).select(idle < limit).to_series()

@@ -1,8 +1,8 @@
 """Points out values that were probably meant to be one, such as `North` and `north`. They stay apart."""
 
-import unicodedata
-
 import polars as pl
+
+from ...models.names import folded
 
 # A column with more distinct values than this, or longer ones, holds free text or ids.
 MAX_LABELS = 500
@@ -21,8 +21,8 @@ def labels_of(text: pl.Series) -> frozenset[str]:
 def lookalike_notes(name: str, labels: frozenset[str]) -> list[str]:
     seen: dict[str, str] = {}
     for label in sorted(labels) if len(labels) <= MAX_LABELS and _FREE_TEXT not in labels else ():
-        folded = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        plain = folded(label).rstrip(". ")
         # In a short code, letter case often does mean something.
-        if len(folded) > 2 and seen.setdefault(folded, label) != label:
-            return [f'`{name}` has both "{seen[folded]}" and "{label}", which count as different values']
+        if len(plain) > 2 and seen.setdefault(plain, label) != label:
+            return [f'`{name}` has both "{seen[plain]}" and "{label}", which count as different values']
     return []

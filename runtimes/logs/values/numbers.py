@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from .text import is_whole
+
 _CURRENCY = r"\s*(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF)\b)\s*"
 _SPACES = " '\u2019\u00a0\u202f"
 _FULL_WIDTH = {chr(ord(letter) + 0xFEE0): letter for letter in "0123456789.,+-%"}
@@ -40,8 +42,7 @@ def currencies(text: pl.Series) -> frozenset[str]:
 def narrowed(numbers: pl.Series) -> pl.Series:
     """Whole numbers become integers, so that `3` and `3.0` read alike."""
     numbers = _finite(numbers.cast(pl.Float64))
-    is_whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
-    return numbers.cast(pl.Int64) if is_whole else numbers
+    return numbers.cast(pl.Int64) if is_whole(numbers).all() else numbers
 
 
 def _finite(numbers: pl.Series) -> pl.Series:

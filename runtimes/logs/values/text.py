@@ -1,6 +1,7 @@
 """Cells as text, and work that is done once for each distinct value."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import polars as pl
 
@@ -12,17 +13,22 @@ _MISSING = [
 # Text copied from a web page brings these along.
 _PASTED = {"\u00a0": " ", "\u200b": "", "\ufeff": ""}
 _SAMPLE = 4096
+Column = TypeVar("Column", pl.Series, pl.Expr)
+
+
+def is_whole(numbers: Column) -> Column:
+    """And small enough for a float to be exact."""
+    return (numbers == numbers.round()) & (numbers.abs() < 2**53)
 
 
 def as_text(values: pl.Series) -> pl.Series:
     """Text without stray spaces, and with one spelling of each accented letter."""
     if values.dtype.is_float():
         number = pl.first().fill_nan(None)
-        is_whole = (number == number.round()) & (number.abs() < 2**53)
         whole = number.cast(pl.Int64, strict=False).cast(pl.String)
         return (
             values.to_frame()
-            .select(pl.when(is_whole).then(whole).otherwise(number.cast(pl.String)))
+            .select(pl.when(is_whole(number)).then(whole).otherwise(number.cast(pl.String)))
             .to_series()
         )
     if values.dtype != pl.String:

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from .text import by_distinct
+from .text import Column, by_distinct
 
 _MINUTES = r":[0-5][0-9](?::(?:[0-5][0-9]|60)(?:[.,:][0-9]+)?)?"
 _ISO = r"[12][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}{}[0-9]{{2}}:[0-5][0-9]:[0-5][0-9](?:\.[0-9]{{1,9}})?{}"
@@ -80,6 +80,10 @@ def _localise(shown: pl.Series, zone: str | None, later: pl.Series | None) -> pl
     # A time in the hour that was skipped comes from a clock that was not yet put forward.
     time, day = pl.first(), pl.duration(days=1)
     return shown.to_frame().select(pl.coalesce(at(time), at(time - day) + day)).to_series()
+
+
+def in_seconds(durations: Column) -> Column:
+    return durations.dt.total_microseconds() / 1e6
 
 
 def is_time(values: pl.Series) -> bool:

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ...arrays import Indices
 from ...models.conditions import spelled_name, spelled_value
 from ...models.names import words_of
 from ...results import Lint
 from ..cases import Cases
 from ..excerpts import spread_cases
 from ..log import Log
-from ..states import NEVER, Indices, first_positions
+from ..states import NEVER, first_marked, first_positions
 
 _ENOUGH = 30
 # The shares of cases that count as nearly all, and as nearly none.
@@ -33,11 +34,7 @@ class _Evidence:
     log: Log
 
     def about(self, name: str) -> Lint | None:
-        log = self.log
-        rows = np.flatnonzero(log.events[name].is_not_null().to_numpy())[::-1]
-        # The events that a case has had when the attribute first has a value.
-        since = np.full(log.case_count, NEVER)
-        since[log.case_of_event[rows]] = rows - log.offsets[log.case_of_event[rows]] + 1
+        since = first_marked(self.log, self.log.events[name].is_not_null())
         found = self._only_if_reached(since) or self._only_if_over(since) or self._tells_the_end(name)
         if found is None:
             return None

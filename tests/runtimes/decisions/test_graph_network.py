@@ -8,7 +8,8 @@ import pytest
 from caseloom.runtimes import extras
 from caseloom.runtimes.decisions import mine_decisions
 from caseloom.runtimes.decisions.binning import bin_column
-from caseloom.runtimes.decisions.graph_network import _graphs, graph_predictions, recent_events
+from caseloom.runtimes.decisions.graph_inputs import graphs_of, recent_events
+from caseloom.runtimes.decisions.graph_network import graph_predictions
 from caseloom.runtimes.errors import ModelError
 from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.logs.states import States
@@ -88,7 +89,7 @@ def test_graphs_hold_each_activity_once_with_its_direct_successors():
     random = np.random.default_rng(0)
     traces = [random.integers(3, 8, size).tolist() for size in random.integers(1, 12, 50)]
     windows = np.array([[*trace[::-1], *[0] * (12 - len(trace))] for trace in traces])
-    for trace, nodes, facts, arcs in zip(traces, *_graphs(windows), strict=True):
+    for trace, nodes, facts, arcs in zip(traces, *graphs_of(windows), strict=True):
         counts, follows = np.expm1(facts[:, 0]).round(), np.expm1(arcs).round()
         assert nodes[0] == trace[-1]
         assert {node: count for node, count in zip(nodes, counts, strict=True) if node} == Counter(trace)

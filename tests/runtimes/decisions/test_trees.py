@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from caseloom.runtimes.decisions.binning import bin_column, shortest_decimal
+from caseloom.runtimes.decisions.binning import bin_column
 from caseloom.runtimes.decisions.trees import Learner
+from caseloom.runtimes.models.thresholds import shortest_decimal
 
 TYPES = {pl.Float64: "number", pl.Int64: "number", pl.String: "text", pl.Boolean: "boolean"}
 

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 from caseloom.runtimes import load, notes
-from caseloom.runtimes.durations import DurationModel
 from caseloom.runtimes.errors import DataError, LimitError, ModelError
 from caseloom.runtimes.models.base import Auto
 from caseloom.runtimes.models.duration_options import (
@@ -226,6 +225,5 @@ def test_too_many_features_are_refused():
 def test_a_damaged_model_is_an_error(auto, tmp_path, name):
     auto.save(tmp_path)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-20])
-    for read in (load, DurationModel.load):
-        with pytest.raises(ModelError, match="damaged"):
-            read(tmp_path)
+    with pytest.raises(ModelError, match="damaged"):
+        load(tmp_path)

@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 from caseloom.runtimes import load, notes
-from caseloom.runtimes.durations import DurationModel
 from caseloom.runtimes.durations.steps import predicted_steps
 from caseloom.runtimes.errors import DataError, ModelError
 from caseloom.runtimes.logs.states import States
@@ -119,7 +118,7 @@ def test_a_log_without_times_needs_a_target():
 @pytest.mark.parametrize("rows", [EVENTS, EVENTS.drop("start")], ids=["starts", "only ends"])
 def test_remaining_time_is_the_work_and_the_waiting_ahead(rows, tmp_path):
     from_events(rows).model.save(tmp_path)
-    model, states = DurationModel.load(tmp_path), after(rows[480:], 1)
+    model, states = load(tmp_path), after(rows[480:], 1)
     hours = model.remaining_seconds(states, [["build", "check"]] * 40) / 3600
     # Nobody knows yet whose hand it will be, so the work is 1.25 times that of the quick one.
     expected = np.where(HELD_OUT["size"][::3] == "large", 2, 1) * 1.25 * 20.2 + 13
