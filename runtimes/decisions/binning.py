@@ -88,7 +88,7 @@ class Feature:
 def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = False) -> Feature | None:
     """None for a column that cannot tell samples apart."""
     is_ordered = value_type in ("number", "date") and not is_prefix
-    if values.null_count() == len(values):
+    if values.null_count() == len(values) or (not values.null_count() and values.min() == values.max()):
         return None
     distinct, places, counts = _distinct(values)
     is_level = np.ones(len(distinct), np.bool_)
@@ -103,12 +103,14 @@ def bin_column(values: pl.Series, value_type: ValueType, *, is_prefix: bool = Fa
 
 def _distinct(values: pl.Series) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.int64]]:
     """The distinct values in order, each value's place among them (-1 if missing), and their counts."""
-    present = values.drop_nulls()
+    present = values.drop_nulls() if values.null_count() else values
     if values.dtype == pl.String:
         words = present.unique().sort()
         distinct, found = words.to_numpy(), present.cast(pl.Enum(words)).to_physical().to_numpy()
     else:
         distinct, found = np.unique(present.to_numpy(), return_inverse=True)
+    if present is values:
+        return distinct, found, np.bincount(found)
     places = np.full(len(values), -1)
     places[values.is_not_null().to_numpy()] = found
     return distinct, places, np.bincount(found)

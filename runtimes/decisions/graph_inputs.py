@@ -23,7 +23,7 @@ def graphs_of(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each graph's nodes, the latest first; how often and how lately each occurred; and its arcs' counts."""
     windows = windows[:, : (windows != NOTHING).sum(axis=1).max()]
     latest = (windows[:, :, None] == windows[:, None, :]).argmax(axis=2)
-    is_latest = np.equal(latest, np.arange(latest.shape[1])) & np.not_equal(windows, NOTHING)
+    is_latest = np.equal(latest, np.arange(int(latest.shape[1]))) & np.not_equal(windows, NOTHING)
     node_of = np.take_along_axis(is_latest.cumsum(axis=1) - 1, latest, axis=1)
     size = node_of.max() + 1
     nodes, facts = np.full((len(windows), size), NOTHING), np.zeros((len(windows), size, 2), np.float32)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -98,6 +99,7 @@ def _observe(sampling: Sampling, rates: NDArray[np.float64] | None, part: Log) -
     if rates is not None and (rates < 1).any():
         lots = _scrambled(seeds[samples.case] + samples.position.astype(np.uint64)) >> np.uint64(11)
         samples = samples.select(lots < rates[samples.choice] * 2**53)
+    samples = samples.select(np.argsort(samples.choice, kind="stable"))
     states = States(part, samples.case, samples.position)
     facts = pl.DataFrame(
         {
@@ -111,8 +113,13 @@ def _observe(sampling: Sampling, rates: NDArray[np.float64] | None, part: Log) -
     if sampling.graph_activities is not None:
         facts = facts.with_columns(recent=pl.Series(recent_events(states, sampling.graph_activities)))
     columns = sampling.enrichment(part).at(samples.case, samples.position, sampling.candidates)
-    together = Observations(facts, columns)
-    return [together.select(samples.choice == number) for number in range(len(sampling.model.choices))]
+    bounds: list[int] = np.searchsorted(samples.choice, np.arange(len(sampling.model.choices) + 1)).tolist()
+    return [
+        Observations(
+            facts[first:last], {name: each.slice(first, last - first) for name, each in columns.items()}
+        )
+        for first, last in pairwise(bounds)
+    ]
 
 
 def _joined(parts: Sequence[Observations]) -> Observations:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Indices
+from ..arrays import Indices, Mask
 from ..logs import Log
 from ..models.processes import ProcessModel
 from ..nets.replay import UNKNOWN, Replay, Run
@@ -29,7 +28,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.case)
 
-    def select(self, keep: NDArray[np.bool_]) -> Self:
+    def select(self, keep: Mask | Indices) -> Self:
         return type(self)(self.case[keep], self.position[keep], self.choice[keep], self.branch[keep])
 
 

@@ -1,8 +1,8 @@
 """The inductive miner's cuts: ways to split a directly-follows graph's activities under one operator."""
 
 from collections.abc import Iterable
-from itertools import combinations
 
+from ..models.bits import lowest
 from ..models.trees import Operator
 from .follows import Graph, Pair, Traces
 
@@ -10,53 +10,79 @@ from .follows import Graph, Pair, Traces
 Cut = tuple[Operator, list[str]]
 
 
+class _Links:
+    """A graph in which a set of activities is a number, with a bit for each."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.names = graph.activities
+        self.number = {name: number for number, name in enumerate(self.names)}
+        self.all = (1 << len(self.names)) - 1
+        self.onward, self.back = self.directed(graph.edges)
+
+    def directed(self, pairs: Iterable[Pair]) -> tuple[list[int], list[int]]:
+        """Each activity's successors, and its predecessors."""
+        onward, back = [0] * len(self.names), [0] * len(self.names)
+        for first, second in pairs:
+            onward[self.number[first]] |= 1 << self.number[second]
+            back[self.number[second]] |= 1 << self.number[first]
+        return onward, back
+
+    def mask(self, names: Iterable[str]) -> int:
+        return sum(1 << self.number[name] for name in names)
+
+    def components(self, linked: list[int], among: int) -> list[str]:
+        """`linked` has each activity's neighbours, both ways."""
+        groups: list[str] = []
+        while among:
+            waiting, members = among & -among, list[int]()
+            among ^= waiting
+            while waiting:
+                members.append(lowest(waiting))
+                fresh = linked[members[-1]] & among
+                waiting, among = waiting & waiting - 1 | fresh, among ^ fresh
+            groups.append("".join(self.names[each] for each in sorted(members)))
+        return groups
+
+
 def find_cut(graph: Graph, traces: Traces) -> Cut | None:
-    if len(groups := _components(graph.activities, graph.edges)) > 1:
+    links = _Links(graph)
+    beside = list(map(int.__or__, links.onward, links.back))
+    if len(groups := links.components(beside, links.all)) > 1:
         return "choice", groups
-    if len(groups := _sequence(graph)) > 1:
+    if len(groups := _sequence(links)) > 1:
         return "sequence", groups
-    if len(groups := _parallel(graph, traces)) > 1:
+    if len(groups := _parallel(graph, links, traces)) > 1:
         return "parallel", groups
-    return ("loop", groups) if len(groups := _loop(graph)) > 1 else None
+    return ("loop", groups) if len(groups := _loop(graph, links, beside)) > 1 else None
 
 
-def _components(activities: Iterable[str], links: Iterable[Pair]) -> list[str]:
-    group_of = {name: name for name in activities}
-    for first, second in links:
-        if first in group_of and second in group_of and group_of[first] != group_of[second]:
-            merged = group_of[first] + group_of[second]
-            group_of.update(dict.fromkeys(merged, merged))
-    return sorted("".join(sorted(group)) for group in set(group_of.values()))
+def _closure(steps: list[int]) -> list[int]:
+    """All that each activity leads to. What is known of the earlier ones is not searched again."""
+    reach: list[int] = []
+    for waiting in steps:
+        found = waiting
+        while waiting:
+            other = lowest(waiting)
+            if other < len(reach):
+                found, waiting = found | reach[other], waiting & waiting - 1 & ~reach[other]
+            else:
+                found, waiting = found | steps[other], waiting & waiting - 1 | steps[other] & ~found
+        reach.append(found)
+    return reach
 
 
-def _sequence(graph: Graph) -> list[str]:
-    bit = {name: 1 << number for number, name in enumerate(graph.activities)}
-    reach = dict.fromkeys(graph.activities, 0)
-    for first, second in graph.edges:
-        reach[first] |= bit[second]
-    for middle in graph.activities:
-        through, beyond = bit[middle], reach[middle]
-        reach = {name: onward | beyond if onward & through else onward for name, onward in reach.items()}
-    unordered = (
-        (a, b)
-        for a, b in combinations(graph.activities, 2)
-        if bool(reach[a] & bit[b]) == bool(reach[b] & bit[a])
-    )
-    groups = _components(graph.activities, unordered)
-    return sorted(
-        groups, key=lambda group: -(reach[group[0]] & ~sum(bit[name] for name in group)).bit_count()
-    )
+def _sequence(links: _Links) -> list[str]:
+    later, earlier = _closure(links.onward), _closure(links.back)
+    groups = links.components([~(a ^ b) for a, b in zip(later, earlier, strict=True)], links.all)
+    return sorted(groups, key=lambda group: -(later[links.number[group[0]]] & ~links.mask(group)).bit_count())
 
 
-def _parallel(graph: Graph, traces: Traces) -> list[str]:
-    links = [
-        pair
-        for pair in combinations(graph.activities, 2)
-        if pair not in graph.edges or pair[::-1] not in graph.edges
-    ]
-    if len(_components(graph.activities, links)) < 2:
+def _parallel(graph: Graph, links: _Links, traces: Traces) -> list[str]:
+    apart = [~(a & b) for a, b in zip(links.onward, links.back, strict=True)]
+    if len(links.components(apart, links.all)) < 2:
         return []
-    groups = _components(graph.activities, [*links, *_nearest_between(graph.activities, traces)])
+    looped = map(int.__or__, *links.directed(_nearest_between(graph.activities, traces)))
+    groups = links.components(list(map(int.__or__, apart, looped)), links.all)
     whole = [group for group in groups if set(group) & set(graph.starts) and set(group) & set(graph.ends)]
     if len(whole) > 1:
         whole[0] += "".join(group for group in groups if group not in whole)
@@ -73,17 +99,15 @@ def _nearest_between(activities: list[str], traces: Traces) -> list[Pair]:
     return links
 
 
-def _loop(graph: Graph) -> list[str]:
-    starts, ends = set(graph.starts), set(graph.ends)
-    edges = starts | ends
-    body, redo = "".join(sorted(edges)), list[str]()
-    for group in _components((name for name in graph.activities if name not in edges), graph.edges):
-        entries = [{first for first in edges if (first, name) in graph.edges} for name in group]
-        exits = [{second for second in edges if (name, second) in graph.edges} for name in group]
-        fits = all(not found or found == ends for found in entries) and all(
-            not found or found == starts for found in exits
+def _loop(graph: Graph, links: _Links, beside: list[int]) -> list[str]:
+    starts, ends = links.mask(graph.starts), links.mask(graph.ends)
+    body, redo = "".join(sorted({*graph.starts, *graph.ends})), list[str]()
+    for group in links.components(beside, links.all & ~(starts | ends)):
+        entries, exits = (
+            {side[links.number[name]] & (starts | ends) for name in group} - {0}
+            for side in (links.back, links.onward)
         )
-        if fits and any(entries) and any(exits):
+        if entries == {ends} and exits == {starts}:
             redo.append(group)
         else:
             body += group

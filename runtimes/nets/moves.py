@@ -5,10 +5,11 @@ the places that lead silently to the activity, and is remembered by those.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import LimitError
+from ..models.bits import lowest
 from ..models.nets import Net
 
 MAX_MARKINGS = 1_000_000
@@ -32,10 +33,18 @@ class Goal:
     quickest: dict[int, list[Move]] = field(default_factory=dict[int, list[Move]])
 
 
-def _places(marking: int) -> Iterator[int]:
+def _tokens(marking: int) -> dict[int, int]:
+    """The counters that are not 0, by place."""
+    tokens: dict[int, int] = {}
     while marking:
-        yield (place := (marking.bit_length() - 1) // _BITS)
+        place = (marking.bit_length() - 1) // _BITS
+        tokens[place] = marking >> _BITS * place
         marking &= (1 << _BITS * place) - 1
+    return tokens
+
+
+def _counts(needs: Needs) -> list[tuple[int, int]]:
+    return [(place, amount >> _BITS * place) for place, _, amount in needs]
 
 
 class Moves:
@@ -44,6 +53,7 @@ class Moves:
         self._number = {place: number for number, place in enumerate(net.places)}
         self.initial, self.final = self.tokens(net.initial), self.tokens(net.final)
         self.needs = [self._needs(each.inputs) for each in net.transitions]
+        self._counts = list(map(_counts, self.needs))
         self.changes = [self.tokens(each.outputs) - self.tokens(each.inputs) for each in net.transitions]
         silent = [number for number, each in enumerate(net.transitions) if each.label is None]
         self._givers: list[list[int]] = [[] for _ in net.places]
@@ -69,7 +79,7 @@ class Moves:
         self._helped: dict[int, list[str]] = {}
         for letter, goal in self.goals.items():
             is_free = not all(self.needs[each] for each in (*goal.transitions, *goal.helpers))
-            for place in (*_places(goal.mask), *[-1] * is_free):
+            for place in (*_tokens(goal.mask), *[-1] * is_free):
                 self._helped.setdefault(place, []).append(letter)
         # Reaching the end is a transition of our own, which takes nothing.
         self.finish = self._probe(self._needs(net.final))
@@ -81,7 +91,7 @@ class Moves:
 
     def near(self, marking: int) -> list[str]:
         """The only activities that the marking can allow."""
-        return sorted({letter for place in (-1, *_places(marking)) for letter in self._helped.get(place, ())})
+        return sorted({letter for place in (-1, *_tokens(marking)) for letter in self._helped.get(place, ())})
 
     def every(self, marking: int, goal: Goal) -> list[Move]:
         """Each marking that the goal can lead to, by the fewest silent steps."""
@@ -131,6 +141,7 @@ class Moves:
 
     def _probe(self, needs: Needs) -> Goal:
         self.needs.append(needs)
+        self._counts.append(_counts(needs))
         self.changes.append(0)
         return self._goal([len(self.needs) - 1])
 
@@ -169,29 +180,32 @@ class Moves:
             message = f"replay on this net takes more than the {MAX_MARKINGS:,} markings that are explored"
             raise LimitError(message, "use `miner: auto`, or more `noise`")
 
-    def _lacking(self, transition: int, marking: int) -> int | None:
-        for place, mask, amount in self.needs[transition]:
-            if marking & mask < amount:
+    def _first_lacking(self, transition: int, tokens: dict[int, int]) -> int | None:
+        for place, count in self._counts[transition]:
+            if tokens.get(place, 0) < count:
                 return place
         return None
 
     def worth_firing(self, marking: int, goal: Goal) -> list[int]:
         """A stubborn set's enabled part: any run to the goal can be reordered to start with one of these."""
-        seeds, helpers = goal.transitions, goal.helpers
-        if goal is self.exact_finish and marking != self.final and self._lacking(seeds[0], marking) is None:
-            surplus = marking - self.final
-            seeds = self._takers[((surplus & -surplus).bit_length() - 1) // _BITS]
+        seeds, helpers, tokens = goal.transitions, goal.helpers, _tokens(marking)
+        if (
+            goal is self.exact_finish
+            and marking != self.final
+            and self._first_lacking(seeds[0], tokens) is None
+        ):
+            seeds = self._takers[lowest(marking - self.final) // _BITS]
         enabled: list[int] = []
         pending, seen = list(seeds), set(seeds)
         for transition in pending:
-            place = self._lacking(transition, marking)
+            place = self._first_lacking(transition, tokens)
             if place is None:
                 enabled.append(transition)
-                related = [rival for own, _, _ in self.needs[transition] for rival in self._takers[own]]
+                related = [rival for own, _ in self._counts[transition] for rival in self._takers[own]]
             else:
                 related = self._givers[place]
             for other in related:
-                if other in helpers and other not in seen:
+                if other not in seen and other in helpers:
                     seen.add(other)
                     pending.append(other)
         return enabled

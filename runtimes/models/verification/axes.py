@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ..base import Scalar
+from ..bits import lowest
 from ..cells import Cell, Interval, Ranges, ValueType
 from ..examples import value_in
 from ..names import unused
@@ -60,19 +61,3 @@ class Axis:
 def _count_in(atom: Interval) -> int | None:
     least = max(0, math.floor(atom.low or 0))
     return next((each for each in (least, least + 1) if Ranges((atom,)).accepts(each)), None)
-
-
-def lowest(mask: int) -> int:
-    return (mask & -mask).bit_length() - 1
-
-
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        yield lowest(mask)
-        mask &= mask - 1
-
-
-def runs(mask: int) -> Iterator[tuple[int, int]]:
-    """The first bit of each run of ones, and the bit after it."""
-    edges = bits(mask ^ (mask << 1))
-    return zip(edges, edges, strict=True)

@@ -7,9 +7,10 @@ from math import prod
 
 from ...errors import LimitError
 from ..base import Scalar
+from ..bits import bits, lowest, runs
 from ..processes import Variable
 from ..tables import Table
-from .axes import Axis, bits, lowest, runs
+from .axes import Axis
 
 MAX_STEPS = 200_000
 # A mask of atoms for each input.
