@@ -8,8 +8,9 @@ from benchmarks.timing import SHARED, best_of, print_table
 from caseloom.compiler.checks import check_spec
 from caseloom.runtimes.audits import audit_log
 from caseloom.runtimes.decisions import mine_decisions
-from caseloom.runtimes.models.process_options import Inductive, NetMetrics, ProcessOptions
-from caseloom.runtimes.nets import Process, discover_process, simulate_log
+from caseloom.runtimes.models.process_options import Inductive, ProcessOptions
+from caseloom.runtimes.nets import discover_process, simulate_log
+from tests.runtimes.audits.support import as_process
 
 
 def audited(log, against):
@@ -34,8 +35,7 @@ def real_logs():
 
 def simulated_logs():
     blocks = check_spec(SHARED / "specs/loan.loom", None).spec.blocks
-    model = blocks["loan"].model
-    loan = Process(metrics=NetMetrics(sound=True, transitions=len(model.net.transitions)), model=model)
+    loan = as_process(blocks["loan"].model)
     rows = []
     for cases in (10_000, 100_000):
         options = blocks["sloppy"].options.model_copy(update={"cases": cases})

@@ -66,10 +66,8 @@ BLOCKS = {
 APPLIED = ("decisions", "predictor", "taxonomy, patterns")
 
 
-def seconds(*arguments, statuses=(0,), **options):
-    measured = run([*CASELOOM, *arguments], **options)
-    assert measured.status in statuses, measured.output
-    return measured.seconds
+def seconds(*arguments, **options):
+    return run([*CASELOOM, *arguments], **options).seconds
 
 
 def world(folder, cases):

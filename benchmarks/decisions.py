@@ -56,8 +56,9 @@ def _build(path):
 
     with tempfile.TemporaryDirectory() as out:
         before = cpu()
-        result = run([*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out])
+        command = [*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out]
         # A failed `expect` still builds everything.
+        result = run(command, statuses=None)
         assert Path(out, "metrics.json").exists(), result.output
         return result.seconds, cpu() - before, result.peak_mb
 
@@ -85,7 +86,7 @@ def peer(python):
     for name in TIMED:
         for last in ("replay", "decisions"):
             script = Path(__file__).with_name("decisions_peer.py")
-            result = run([python, script, LOGS / f"{name}.xes.gz", PEER_CPU_SECONDS, last])
+            result = run([python, script, LOGS / f"{name}.xes.gz", PEER_CPU_SECONDS, last], statuses=None)
             done = [json.loads(line) for line in result.output.splitlines() if line.startswith('{"stage"')]
             cpu = done[-1]["cpu"] if done and done[-1]["stage"] == last else f"over {PEER_CPU_SECONDS}"
             rows.append([name, last, result.seconds, cpu, round(result.peak_mb)])

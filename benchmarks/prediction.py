@@ -195,7 +195,6 @@ def apply(names=("helpdesk", "tax_bpi12_w", "bpic2013_incidents")):
             brief, _ = best_of(lambda model=model, cases=cases: model.next_activities(cases), 2)
             full, _ = best_of(lambda model=model, cases=cases: model.apply(cases), 1)
             command = run([*CASELOOM, "apply", folder, folder / "cases.csv", "-o", folder / "out.csv"])
-        assert command.status == 0, command.output
         rows.append([name, cases.height, brief, full, command.seconds])
     print_table(["Log", "Events", "`next_activities`, s", "`apply`, s", "`caseloom apply`, s"], rows)
 

@@ -1,6 +1,6 @@
-"""Builds the main job on generated Parquet logs of 560,000 to 10 million events.
+"""Builds the main job on generated logs of 560,000 to 10 million events.
 
-python -m benchmarks.scale FOLDER [EVENTS...]   the logs are kept in FOLDER
+python -m benchmarks.scale FOLDER [FORM...]     parquet, csv or xes; the logs are kept in FOLDER
 python -m benchmarks.scale cluster FOLDER       5.6 million events on two small workers, one of them killed
 """
 
@@ -12,7 +12,8 @@ from pathlib import Path
 
 from benchmarks.timing import CASELOOM, SHARED, print_table, run
 
-SIZES = (560_000, 5_600_000, 10_000_000)
+SMALL, LARGE = 560_000, 5_600_000
+SIZES = {"parquet": (SMALL, LARGE, 10_000_000), "csv": (SMALL, LARGE), "xes": (SMALL, LARGE)}
 MOST_REVIEWS = 4
 WORKER_MEMORY, KILL_AFTER = "700MB", 20
 
@@ -59,28 +60,36 @@ def generated(events):
     return pl.concat(parts, how="diagonal").sort("time").head(events)
 
 
-def log_in(folder, events):
-    path = (folder / f"{events}.parquet").absolute()
-    # A process starts with the peak memory of the one that forked it, so this one stays small.
-    assert (
-        path.exists() or run([sys.executable, "-m", "benchmarks.scale", "generate", path, events]).status == 0
-    )
+def generate(path, events):
+    from caseloom.compiler.exporters.logs import write_xes
+    from caseloom.runtimes.logs import read_log
+
+    if path.suffix == ".xes":
+        write_xes(read_log(generated(events)), "log", path.parent)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        getattr(generated(events), f"write_{path.suffix[1:]}")(path)
+
+
+def log_in(folder, form, events):
+    path = (folder / str(events) / f"log.{form}").absolute()
+    if not path.exists():
+        # A process starts with the peak memory of the one that forked it, so this one stays small.
+        run([sys.executable, "-m", "benchmarks.scale", "generate", path, events])
     return path
 
 
 def built(path, out, *options):
-    result = run(
+    return run(
         [*CASELOOM, "build", SHARED / "specs/fines.loom", "--set", f"file={path}", "-o", out, *options]
     )
-    assert result.status == 0, result.output
-    return result
 
 
 def cluster(folder):
     from tests.runtimes.logs.clusters import running_cluster
     from tests.support import files_of
 
-    path = log_in(folder, SIZES[1])
+    path = log_in(folder, "parquet", LARGE)
     with tempfile.TemporaryDirectory() as scratch:
         alone = built(path, Path(scratch, "alone"))
         with running_cluster(Path(scratch, "dask"), memory=WORKER_MEMORY) as running:
@@ -95,22 +104,28 @@ def cluster(folder):
     print_table(["Build", "Seconds", "The command's peak MB", "Same bytes"], rows)
 
 
-def main(folder, sizes):
-    rows = []
-    for events in sizes:
+def growth(folder, form):
+    first = None
+    for events in SIZES[form]:
         with tempfile.TemporaryDirectory() as out:
-            result = built(log_in(folder, events), out)
-            metrics = json.loads(Path(out, "metrics.json").read_bytes())
-        rows.append([f"{metrics['fines']['events']:,}", result.seconds, round(result.peak_mb)])
-        rows[-1] += [result.seconds / rows[0][1], rows[-1][2] / rows[0][2], metrics["routing"]["accuracy"]]
-    print_table(["Events", "Seconds", "Peak MB", "Growth of time", "Growth of memory", "Accuracy"], rows)
+            result = built(log_in(folder, form, events), out, "--fresh")
+            accuracy = json.loads(Path(out, "metrics.json").read_bytes())["routing"]["accuracy"]
+        first = first or result
+        factors = result.seconds / first.seconds, result.peak_mb / first.peak_mb
+        yield form, f"{events:,}", result.seconds, round(result.peak_mb), *factors, accuracy
+
+
+def main(folder, forms):
+    print_table(
+        ["Format", "Events", "Seconds", "Peak MB", "Growth of time", "Growth of memory", "Accuracy"],
+        [row for form in forms for row in growth(folder, form)],
+    )
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "generate":
-        Path(sys.argv[2]).parent.mkdir(parents=True, exist_ok=True)
-        generated(int(sys.argv[3])).write_parquet(sys.argv[2])
+        generate(Path(sys.argv[2]), int(sys.argv[3]))
     elif sys.argv[1] == "cluster":
         cluster(Path(sys.argv[2]))
     else:
-        main(Path(sys.argv[1]), [int(each) for each in sys.argv[2:]] or SIZES)
+        main(Path(sys.argv[1]), sys.argv[2:] or SIZES)

@@ -16,12 +16,11 @@ CASELOOM = [sys.executable, "-m", "caseloom.compiler"]
 class Measured:
     seconds: float
     peak_mb: float
-    status: int
     output: str
 
 
-def run(command, limit=3600, **options):
-    """One run of a whole process, which is killed after `limit` seconds."""
+def run(command, limit=3600, statuses=(0,), **options):
+    """One run of a whole process, killed after `limit` seconds. With `statuses=None` it may fail."""
     began = time.perf_counter()
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
@@ -32,7 +31,8 @@ def run(command, limit=3600, **options):
     _, status, usage = os.wait4(process.pid, 0)
     timer.cancel()
     process.returncode = os.waitstatus_to_exitcode(status)
-    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, process.returncode, output)
+    assert statuses is None or process.returncode in statuses, output
+    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, output)
 
 
 def best_of(call, repeats=3):

@@ -15,7 +15,7 @@ _TARGETS = {
         f"{_WRITERS}:write_bif", "`network.bif`, with plain identifiers and the names as properties."
     ),
     "hugin": Target(f"{_WRITERS}:write_hugin", "`network.net`, in Hugin's NET language."),
-    "dot": Target(f"{_WRITERS}:write_dot", "`network.dot`, the graph by tiers, for Graphviz."),
+    "dot": Target(f"{_WRITERS}:write_network_dot", "`network.dot`, the graph by tiers, for Graphviz."),
 }
 
 

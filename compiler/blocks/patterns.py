@@ -14,7 +14,9 @@ from .form import Form, Target
 
 _WRITERS = "caseloom.compiler.exporters.lattices"
 _TARGETS = {
-    "dot": Target(f"{_WRITERS}:write_dot", "`lattice.dot`, the concepts and their edges, for Graphviz."),
+    "dot": Target(
+        f"{_WRITERS}:write_lattice_dot", "`lattice.dot`, the concepts and their edges, for Graphviz."
+    ),
     "graphml": Target(f"{_WRITERS}:write_graphml", "`lattice.graphml`, with all of each concept's figures."),
 }
 

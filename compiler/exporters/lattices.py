@@ -17,7 +17,7 @@ _LABEL_LINE = re.compile(r".{1,60}(?: |$)|.{60}")
 _GRAPHML_TYPES: dict[type, str] = {pl.String: "string", pl.Int64: "long", pl.Float64: "double"}
 
 
-def write_dot(patterns: Patterns, name: str, folder: Path) -> None:
+def write_lattice_dot(patterns: Patterns, name: str, folder: Path) -> None:
     rows = patterns.concepts.select("id", "pattern", "support", "delta").iter_rows()
     nodes = ((number, _label(number, *rest)) for number, *rest in rows)
     write_text(folder / "lattice.dot", render("lattice.dot", name=name, nodes=nodes, edges=_edges(patterns)))

@@ -66,7 +66,7 @@ def write_hugin(result: Network, name: str, folder: Path) -> None:
     write_text(folder / "network.net", text)
 
 
-def write_dot(result: Network, name: str, folder: Path) -> None:
+def write_network_dot(result: Network, name: str, folder: Path) -> None:
     variables = result.model.variables
     ids = {variable.name: f"v{number}" for number, variable in enumerate(variables)}
     tiers = {tier: [each.name for each in variables if each.tier == tier] for tier in (*result.tiers, None)}

@@ -5,11 +5,13 @@ import random
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from caseloom.compiler import build
+from caseloom.compiler.blocks import KINDS, forms_of
 from caseloom.compiler.diagnostics import SpecError
 from tests.planted import planted_log
 from tests.support import files_of, run_cli
@@ -144,6 +146,16 @@ def test_the_pipeline_script_and_any_hash_seed_give_the_same_bytes(spec_file, tm
     assert files_of(tmp_path / "script") == {
         name: content for name, content in built.items() if name not in own
     }
+
+
+def test_the_pipeline_script_can_import_every_function_by_its_own_name():
+    forms = [form for kind in KINDS for form in forms_of(kind).values()]
+    paths = {form.function for form in forms}
+    paths |= {f"{form.options.__module__}:{form.options.__name__}" for form in forms}
+    targets = [target for form in forms for target in form.targets.values()]
+    paths |= {path for target in targets for path in (target.function, target.beside) if path}
+    names = Counter(path.partition(":")[2] for path in paths)
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_build_does_not_overwrite_what_it_reads(build_spec, spec_file, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from pgmpy.inference import VariableElimination
 from pgmpy.readwrite import BIFReader, XMLBIFReader, XMLBIFWriter
 
-from caseloom.compiler.exporters.networks import write_bif, write_dot, write_hugin, write_xmlbif
+from caseloom.compiler.exporters.networks import write_bif, write_hugin, write_network_dot, write_xmlbif
 from caseloom.runtimes.models.networks import Variable
 from caseloom.runtimes.networks import BayesianNetwork, Network, import_network, read_network
 from tests.runtimes.networks.support import learn, random_network
@@ -120,7 +120,7 @@ def test_the_drawing_shows_tiers_confidence_and_undecided_arcs(tmp_path):
     frame = pl.DataFrame({'say "a"\\': ["x", "y"] * 30, "b": ["x", "y"] * 30})
     frame = frame.with_columns(c=pl.Series(["p", "p", "q", "q"] * 15), d=pl.Series(["p", "p", "q", "q"] * 15))
     result = learn(frame, tiers={"first": ['say "a"\\'], "then": ["b", "c", "d"]}, bootstrap=5)
-    write_dot(result, "net", tmp_path)
+    write_network_dot(result, "net", tmp_path)
     (graph,) = pydot.graph_from_dot_file(tmp_path / "network.dot")
     assert [part.get_label() for part in graph.get_subgraphs()] == ['"first"', '"then"']
     assert graph.get_subgraphs()[0].get_nodes()[0].get_label() == r'"say \"a\"\\"'

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from caseloom.compiler.diagnostics import SpecError
+from caseloom.compiler import check
 from caseloom.runtimes.logs import reread_log
 from caseloom.runtimes.prediction.features import features_of
 from caseloom.runtimes.prediction.lstm import Recurrent
@@ -68,8 +68,6 @@ def test_onnx_runtime_predicts_what_apply_does(build_spec, tmp_path, frame, read
     np.testing.assert_allclose(waits, walk.waits, atol=1e-4)
 
 
-def test_other_models_are_refused(build_spec, tmp_path):
-    frame_of("ab", "ab").write_csv(tmp_path / "orders.csv")
-    with pytest.raises(SpecError) as raised:
-        build_spec(SPEC % ("", "ngram"))
-    assert [each.message for each in raised.value.diagnostics] == ["only an LSTM can be exported to `onnx`"]
+def test_other_models_are_refused_before_any_training(spec_file):
+    found = check(spec_file(SPEC % ("", "ngram")))
+    assert [each.message for each in found] == ["only an LSTM can be exported to `onnx`"]

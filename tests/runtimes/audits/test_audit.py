@@ -16,7 +16,8 @@ from caseloom.runtimes.models.tables import Rule, stated_routing
 from caseloom.runtimes.nets import discover_process
 from tests.planted import planted_log
 from tests.runtimes.audits.support import CLAIMS, as_process, random_process, simulated, written
-from tests.runtimes.nets.support import PLAIN, frame_of, whole_and_partitioned
+from tests.runtimes.logs.support import whole_and_partitioned
+from tests.runtimes.nets.support import PLAIN, frame_of
 
 CHOICE = ["case", "position", "expected", "actual"]
 USUAL = ["Register", "Quick check", "Inform", "Evaluate", "Approve"]

@@ -4,27 +4,20 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from caseloom.runtimes.decisions import observations
-from caseloom.runtimes.logs import PartitionedLog, excerpts, read_log, read_partitioned
-from caseloom.runtimes.logs.partitions.read import shuffling
+from caseloom.runtimes.logs import PartitionedLog, excerpts
 from caseloom.runtimes.models.log_options import LogOptions
 from tests.planted import planted_log
 from tests.runtimes.decisions.support import mined, rules_of
-from tests.runtimes.logs.support import InProcess
+from tests.runtimes.logs.support import whole_and_partitioned
 from tests.support import files_of
 
 
 @pytest.fixture
 def logs(tmp_path, monkeypatch):
-    monkeypatch.setattr(shuffling, "PART_ROWS", 2000)
     monkeypatch.setattr(excerpts, "_ENOUGH_TO_JUDGE", 200)
     monkeypatch.setattr(excerpts, "_ENOUGH_TO_TEST", 50)
     monkeypatch.setattr(PartitionedLog, "whole", None)
-    events = planted_log(600, with_chance=True).sort("time")
-    for number, rows in enumerate(events.iter_slices(3000)):
-        rows.write_parquet(tmp_path / f"{number}.parquet")
-    parts = read_partitioned(tmp_path / "*.parquet", LogOptions(), InProcess(), tmp_path / "scratch")
-    assert len(parts.parts) > 2
-    return read_log(tmp_path / "*.parquet"), parts
+    return whole_and_partitioned(planted_log(600, with_chance=True).sort("time"), tmp_path, LogOptions())
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,12 @@ import re
 import pm4py
 import pytest
 from lxml import etree
-from pm4py.algo.analysis.woflan import algorithm as woflan
-from pm4py.objects.petri_net.obj import Marking, PetriNet
-from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
 
 from caseloom.runtimes.errors import DataError
 from caseloom.runtimes.models.nets import Net, Transition
 from caseloom.runtimes.models.soundness import find_flaw
 from tests.runtimes.importing.support import bpmn_schema, imported, traces
+from tests.runtimes.nets.support import is_sound_by_woflan
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 PNML = ["pm4py_road_fines", "prom_a12", "prom_a22", "prom_a32", "prom_running_example", "road_fines_dpn"]
@@ -47,21 +45,6 @@ def from_pm4py(net, initial, final):
         ),
         initial=tuple(sorted(each.name for each in initial.elements())),
         final=tuple(sorted(each.name for each in final.elements())),
-    )
-
-
-def is_sound_by_woflan(net):
-    theirs, places = PetriNet(), {key: PetriNet.Place(key) for key in net.places}
-    theirs.places.update(places.values())
-    for each in net.transitions:
-        theirs.transitions.add(step := PetriNet.Transition(each.id, each.label))
-        for place in each.inputs:
-            add_arc_from_to(places[place], step, theirs)
-        for place in each.outputs:
-            add_arc_from_to(step, places[place], theirs)
-    markings = (Marking({places[key]: 1 for key in each}) for each in (net.initial, net.final))
-    return woflan.apply(
-        theirs, *markings, parameters={"return_asap_when_not_sound": True, "print_diagnostics": False}
     )
 
 

@@ -2,10 +2,13 @@
 
 import pickle
 from pathlib import Path
+from unittest.mock import patch
 
 from polars.testing import assert_frame_equal
 
 from caseloom.compiler.checks import check_spec
+from caseloom.runtimes.logs import read_log, read_partitioned
+from caseloom.runtimes.logs.partitions import shuffling
 from caseloom.runtimes.workers import attempt
 
 CLAIMS = """\
@@ -72,3 +75,12 @@ class InProcess:
             self.largest_answer = max(self.largest_answer, len(answer))
             answers.append(pickle.loads(answer))
         return [outcome.result() for outcome in reversed(answers)]
+
+
+def whole_and_partitioned(frame, folder, options):
+    for number, rows in enumerate(frame.iter_slices(frame.height // 5 + 1)):
+        rows.write_parquet(folder / f"{number}.parquet")
+    with patch.object(shuffling, "PART_ROWS", frame.height // 6):
+        parted = read_partitioned(folder / "*.parquet", options, InProcess(), folder / "scratch")
+    assert len(parted.parts) > 2
+    return read_log(folder / "*.parquet", options), parted

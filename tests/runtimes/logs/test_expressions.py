@@ -64,6 +64,7 @@ def test_polars_agrees_with_the_plain_evaluator(kind):
         ("a + 1d", datetime(2023, 12, 31, 23, 30, tzinfo=UTC)),
         ("hour(a + 2h)", 2),
         ('a < date("2023-12-31")', True),
+        ('a < date("9999-12-31T23:00-05:00") and a > date("0001-01-01T00:30+05:00")', True),
         ("coalesce(gap, a) == a", True),
         ("gap - a", None),
         ("month(gap)", None),

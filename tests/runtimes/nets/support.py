@@ -1,12 +1,12 @@
 """Random models and logs, and slow, plain versions of what the runtime does."""
 
+import warnings
 from collections import Counter
 from datetime import datetime, timedelta
-from unittest.mock import patch
 
 import polars as pl
 
-from caseloom.runtimes.logs import read_log, read_partitioned
+from caseloom.runtimes.logs import read_log
 from caseloom.runtimes.models.log_options import AllFinished, LogOptions
 from caseloom.runtimes.models.nets import Net, Transition
 from caseloom.runtimes.models.trees import Block
@@ -27,20 +27,6 @@ def frame_of(traces):
 
 def log_of(traces, options=PLAIN):
     return read_log(frame_of(traces), options)
-
-
-class InProcess:
-    def map(self, function, items):
-        return [function(item) for item in items]
-
-
-def whole_and_partitioned(frame, folder, options):
-    for number, rows in enumerate(frame.iter_slices(frame.height // 5 + 1)):
-        rows.write_parquet(folder / f"{number}.parquet")
-    with patch("caseloom.runtimes.logs.partitions.read.shuffling.PART_ROWS", frame.height // 6):
-        parted = read_partitioned(folder / "*.parquet", options, InProcess(), folder / "scratch")
-    assert len(parted.parts) > 1
-    return read_log(folder / "*.parquet", options), parted
 
 
 def net_from(*arcs, initial="i", final="o"):
@@ -152,3 +138,11 @@ def pm4py_log(traces):
     from pm4py.objects.log.obj import Event, EventLog, Trace
 
     return EventLog([Trace([Event({"concept:name": name}) for name in trace]) for trace in traces])
+
+
+def is_sound_by_woflan(net):
+    from pm4py.algo.analysis.woflan import algorithm
+
+    with warnings.catch_warnings(action="ignore"):
+        quietly = {"print_diagnostics": False, "return_asap_when_not_sound": True}
+        return algorithm.apply(*to_pm4py(net), parameters=quietly)

@@ -16,6 +16,7 @@ from caseloom.runtimes.nets import discover_process
 from caseloom.runtimes.nets.contexts import context_net, triples_of
 from caseloom.runtimes.nets.directly_follows import directly_follows_net
 from tests.planted import planted_log
+from tests.runtimes.logs.support import whole_and_partitioned
 from tests.runtimes.nets.support import (
     PLAIN,
     allowed_after,
@@ -24,7 +25,6 @@ from tests.runtimes.nets.support import (
     play,
     random_tree,
     spoiled,
-    whole_and_partitioned,
 )
 from tests.support import run_cli
 

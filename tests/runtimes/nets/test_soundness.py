@@ -1,5 +1,4 @@
 import random
-import warnings
 
 import pytest
 
@@ -8,7 +7,13 @@ from caseloom.runtimes.models import soundness
 from caseloom.runtimes.models.nets import covers
 from caseloom.runtimes.models.soundness import find_flaw
 from caseloom.runtimes.models.trees import Block, block, net_of
-from tests.runtimes.nets.support import markings_after, net_from, play, random_tree, to_pm4py
+from tests.runtimes.nets.support import (
+    is_sound_by_woflan,
+    markings_after,
+    net_from,
+    play,
+    random_tree,
+)
 
 
 def mutated_net(seed):
@@ -43,15 +48,6 @@ def is_sound_by_definition(net):
     )
 
 
-def is_sound_by_woflan(net):
-    from pm4py.algo.analysis.woflan import algorithm
-
-    with warnings.catch_warnings(action="ignore"):
-        return algorithm.apply(
-            *net, parameters={"print_diagnostics": False, "return_asap_when_not_sound": True}
-        )
-
-
 def test_soundness_agrees_with_its_definition():
     kinds = set()
     for seed in range(600):
@@ -70,7 +66,7 @@ def test_soundness_agrees_with_its_definition():
 @pytest.mark.parametrize("seed", range(30))
 def test_soundness_agrees_with_woflan(seed):
     net = mutated_net(seed)
-    assert (find_flaw(net) is None) == is_sound_by_woflan(to_pm4py(net))
+    assert (find_flaw(net) is None) == is_sound_by_woflan(net)
 
 
 def test_a_flaw_is_told_with_the_steps_that_lead_to_it():
