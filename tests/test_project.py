@@ -44,11 +44,8 @@ def test_imports_go_one_way():
         banned = ("pickle", *["caseloom.compiler"] * place.startswith("runtimes/"))
         banned += ("numpy", "polars", "numba", "sklearn", "pandas") * place.startswith("runtimes/models/")
         assert not [name for name in names if name.startswith(banned)], place
-    loading = [
-        path.name
-        for path in SOURCES
-        if re.search(r'(import |from |\(")pm4py\b[." \n]', path.read_text("utf-8"))
-    ]
+    loads = re.compile(r'^ *(import|from) pm4py\b|import_module\(f?"pm4py\b', re.MULTILINE)
+    loading = [path.name for path in SOURCES if loads.search(path.read_text("utf-8"))]
     assert loading == ["classic_miners.py"]
 
 

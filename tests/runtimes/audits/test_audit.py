@@ -182,7 +182,7 @@ def test_columns_match_whatever_their_letter_case(claims):
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"amount": (), "amounts": 5}, "no column `amount`.*derive: { amount: `amounts` }"),
+        ({"amount": (), "amounts": 5}, "no column `amount`.*derive: { amount: amounts }"),
         ({"amount": "much"}, "as a number, but in the log it is text"),
         ({"premium": 7}, "types: { premium: boolean }"),
     ],

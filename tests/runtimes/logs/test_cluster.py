@@ -12,7 +12,7 @@ from caseloom.runtimes import cluster as clusters
 from caseloom.runtimes.cluster import connect
 from caseloom.runtimes.errors import UnknownNameError
 from caseloom.runtimes.logs import read_log, read_partitioned
-from caseloom.runtimes.logs.partitions.read import shuffling
+from caseloom.runtimes.logs.partitions import shuffling
 from caseloom.runtimes.notes import collected, remark
 from caseloom.runtimes.workers import ClusterError
 from tests.runtimes.logs.clusters import running_cluster

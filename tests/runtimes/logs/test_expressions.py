@@ -64,7 +64,6 @@ def test_polars_agrees_with_the_plain_evaluator(kind):
         ("a + 1d", datetime(2023, 12, 31, 23, 30, tzinfo=UTC)),
         ("hour(a + 2h)", 2),
         ('a < date("2023-12-31")', True),
-        ('a < date("9999-12-31T23:00-05:00") and a > date("0001-01-01T00:30+05:00")', True),
         ("coalesce(gap, a) == a", True),
         ("gap - a", None),
         ("month(gap)", None),
@@ -76,3 +75,10 @@ def test_polars_agrees_with_the_plain_evaluator(kind):
 def test_dates_and_durations(dataset_of, written, expected):
     data = dataset_of("a,b,gap\n2023-12-31T00:30+01:00,2024-01-01T11:30Z,\n", f"derive: {{ x: {written} }}")
     assert data.rows["x"][0] == expected
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo"])
+def test_the_first_and_the_last_day_are_dates_in_every_zone(dataset_of, zone):
+    within = 'a < date("9999-12-31 23:00") and a > date("0001-01-01")'
+    data = dataset_of("a,b\n2023-12-31 10:00,1\n", f'zone: "{zone}", derive: {{ x: {within} }}')
+    assert data.rows["x"][0] is True

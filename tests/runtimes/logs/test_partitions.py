@@ -8,7 +8,8 @@ from polars.testing import assert_frame_equal
 from caseloom.compiler.exporters import logs as writers
 from caseloom.runtimes.errors import UserError
 from caseloom.runtimes.logs import read_log, reread_log, tabulate_cases
-from caseloom.runtimes.logs.partitions.read import read_partitioned, reread_partitioned, shuffling
+from caseloom.runtimes.logs.partitions import shuffling
+from caseloom.runtimes.logs.partitions.read import read_partitioned, reread_partitioned
 from caseloom.runtimes.logs.vetting.identifiers import unlearnable
 from caseloom.runtimes.notes import collected
 from tests.runtimes.logs.support import InProcess, assert_same_log, options_of

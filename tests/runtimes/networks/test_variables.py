@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from caseloom.runtimes import load, notes
-from caseloom.runtimes.errors import DataError, LimitError
+from caseloom.runtimes.errors import DataError, LimitError, ModelError
 from caseloom.runtimes.logs import read_dataset
 from caseloom.runtimes.models.log_options import DatasetOptions, Last
 from caseloom.runtimes.models.network_options import NetworkOptions
@@ -95,7 +95,7 @@ def test_limits_are_refused():
 
 
 def test_two_spellings_of_a_column_cannot_hide_a_conflict():
-    with pytest.raises(DataError, match="both required and forbidden"):
+    with pytest.raises(ModelError, match="both required and forbidden"):
         learn(pl.DataFrame({"a": ["x", "y"], "b": ["x", "y"]}), require=["ab"], forbid=["AB"])
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from caseloom.runtimes import load
 from caseloom.runtimes.errors import DataError
+from caseloom.runtimes.logs.values.cells import DTYPES
 from caseloom.runtimes.models.cells import Interval, Ranges, Values, just
 from caseloom.runtimes.models.tables import LISTING, Rule, Table, TableChain
 from caseloom.runtimes.notes import collected
@@ -32,7 +33,7 @@ def frame_of(rows, types):
 
     return pl.DataFrame(
         [
-            pl.Series(name, [cell(row.get(name), found) for row in rows], matching.DTYPES[found])
+            pl.Series(name, [cell(row.get(name), found) for row in rows], DTYPES[found])
             for name, found in types.items()
         ]
     )
