@@ -11,8 +11,7 @@ from ..logs.states import States
 from ..models.base import Frozen
 from ..models.log_options import LogReading
 from ..models.predictor_options import Consensus, PredictorOptions
-from ..progress import track
-from ..threads import one_thread_for_matrices
+from ..threads import in_parallel, one_thread_for_matrices
 from .arrays import DAY, Singles, chunks
 from .blend import Blend, Weights
 from .decoding import Decoder
@@ -73,19 +72,22 @@ class Forecaster:
     ) -> Forecast:
         """A suffix has at most `steps` activities, and stops at the length of the longest training trace."""
         following, probability = np.zeros(len(rows), np.int64), np.zeros(len(rows))
-        suffixes, waits = list[str](), np.zeros(len(rows))
+        waits = np.zeros(len(rows))
         decoder = self._decoder if steps > 1 else replace(self._decoder, samples=1)
         nodes = decoder.tree.nodes(features)[rows] if decoder.tree else np.full(len(rows), NOWHERE)
         room = np.clip(self.settings.longest - features.states.position[rows], 1, steps)
+
+        def decode(part: Indices) -> list[str]:
+            walk = self._blend.start(features, rows[part])
+            shares = self._first_step(walk.probabilities, features.history.last[rows[part]], idle[part])
+            chosen = decoder.decode(walk, shares, nodes[part], room[part])
+            following[part], waits[part] = chosen.next, chosen.days
+            probability[part] = shares[np.arange(len(part)), chosen.next]
+            return chosen.texts
+
         parts = chunks(np.arange(len(rows)), min(_BRANCHES // decoder.samples, _MAX_CASES))
         with one_thread_for_matrices():
-            for part in track(parts, "predicting"):
-                walk = self._blend.start(features, rows[part])
-                shares = self._first_step(walk.probabilities, features.history.last[rows[part]], idle[part])
-                chosen = decoder.decode(walk, shares, nodes[part], room[part])
-                following[part], waits[part] = chosen.next, chosen.days
-                probability[part] = shares[np.arange(len(part)), chosen.next]
-                suffixes += chosen.texts
+            suffixes = [text for texts in in_parallel(decode, parts, "predicting") for text in texts]
         return Forecast(following, probability, suffixes, waits)
 
     def remaining_days(self, features: Features, rows: Indices, idle: Floats, forecast: Forecast) -> Floats:
