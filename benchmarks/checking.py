@@ -51,7 +51,7 @@ def time_checks(folder):
     }
     times = {}
     for name, command in commands.items():
-        times[name], _ = best_of(lambda command=command: run(command), 5)
+        times[name] = min(run(command).seconds for _ in range(5))
     python, empty, *_ = times.values()
     rows = [(name, seconds, seconds / python, seconds / empty) for name, seconds in times.items()]
     print_table(["Command", "Seconds", "Times the import", "Times the empty spec"], rows)

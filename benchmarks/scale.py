@@ -10,7 +10,14 @@ import tempfile
 import threading
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 from benchmarks.timing import CASELOOM, SHARED, print_table, run
+from caseloom.compiler.exporters.logs import write_xes
+from caseloom.runtimes.logs import read_log
+from tests.runtimes.logs.clusters import running_cluster
+from tests.support import files_of
 
 SMALL, LARGE = 560_000, 5_600_000
 SIZES = {"parquet": (SMALL, LARGE, 10_000_000), "csv": (SMALL, LARGE), "xes": (SMALL, LARGE)}
@@ -20,9 +27,6 @@ WORKER_MEMORY, KILL_AFTER = "700MB", 20
 
 def generated(events):
     """Claims with planted rules, a parallel pair, a loop and a chance choice, in twelve columns."""
-    import numpy as np
-    import polars as pl
-
     chance, cases = np.random.default_rng(0), int(events / 7.9)
 
     def one_of(count, name, size=cases):
@@ -60,22 +64,14 @@ def generated(events):
     return pl.concat(parts, how="diagonal").sort("time").head(events)
 
 
-def generate(path, events):
-    from caseloom.compiler.exporters.logs import write_xes
-    from caseloom.runtimes.logs import read_log
-
-    if path.suffix == ".xes":
-        write_xes(read_log(generated(events)), "log", path.parent)
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        getattr(generated(events), f"write_{path.suffix[1:]}")(path)
-
-
 def log_in(folder, form, events):
     path = (folder / str(events) / f"log.{form}").absolute()
     if not path.exists():
-        # A process starts with the peak memory of the one that forked it, so this one stays small.
-        run([sys.executable, "-m", "benchmarks.scale", "generate", path, events])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if form == "xes":
+            write_xes(read_log(generated(events)), "log", path.parent)
+        else:
+            getattr(generated(events), f"write_{form}")(path)
     return path
 
 
@@ -86,9 +82,6 @@ def built(path, out, *options):
 
 
 def cluster(folder):
-    from tests.runtimes.logs.clusters import running_cluster
-    from tests.support import files_of
-
     path = log_in(folder, "parquet", LARGE)
     with tempfile.TemporaryDirectory() as scratch:
         alone = built(path, Path(scratch, "alone"))
@@ -123,9 +116,7 @@ def main(folder, forms):
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "generate":
-        generate(Path(sys.argv[2]), int(sys.argv[3]))
-    elif sys.argv[1] == "cluster":
+    if sys.argv[1] == "cluster":
         cluster(Path(sys.argv[2]))
     else:
         main(Path(sys.argv[1]), sys.argv[2:] or SIZES)

@@ -1,6 +1,7 @@
 """Measures commands and calls, for all benchmarks."""
 
-import os
+import json
+import resource
 import subprocess
 import sys
 import threading
@@ -21,18 +22,24 @@ class Measured:
 
 def run(command, limit=3600, statuses=(0,), **options):
     """One run of a whole process, killed after `limit` seconds. With `statuses=None` it may fail."""
+    # A process starts with the peak memory of the one that forked it, so a small one stands between.
+    watcher = [sys.executable, "-I", __file__, limit, *command]
+    done = subprocess.run(list(map(str, watcher)), capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stderr
+    seconds, peak_mb, status = json.loads(done.stdout)
+    assert statuses is None or status in statuses, done.stderr
+    return Measured(seconds, peak_mb, done.stderr)
+
+
+def watch(limit, *command):
     began = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
-    )
-    timer = threading.Timer(limit, process.kill)
+    process = subprocess.Popen(command, stdout=sys.stderr)
+    timer = threading.Timer(float(limit), process.kill)
     timer.start()
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
+    status = process.wait()
     timer.cancel()
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert statuses is None or process.returncode in statuses, output
-    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, output)
+    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(json.dumps([time.perf_counter() - began, peak_mb, status]))
 
 
 def best_of(call, repeats=3):
@@ -51,3 +58,7 @@ def print_table(headers, rows):
         print(
             "| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row) + " |"
         )
+
+
+if __name__ == "__main__":
+    watch(*sys.argv[1:])

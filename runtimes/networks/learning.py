@@ -21,7 +21,7 @@ from .network import BayesianNetwork
 from .parameters import log_likelihood
 from .results import JudgedArc, Network, answer_queries, typical_frame
 from .rules import make_rules
-from .structure import Learner
+from .structure import SAMPLE_ROWS, Learner
 from .variables import choose_variables, describe_unknown, encode
 
 _FEW_ROWS = 300
@@ -40,6 +40,8 @@ def learn_network(dataset: Dataset, options: NetworkOptions | None = None) -> Ne
     rules = make_rules(names, sizes, options)
     learner = Learner(sizes, rules, options)
     learned = learner.learn(codes)
+    if learner.begins_on_sample(training.height):
+        notes.append(f"the search began on {SAMPLE_ROWS:,} random rows, and went on with all")
     network = BayesianNetwork(
         tuple(variables),
         parents_of(learned.arcs),

@@ -23,6 +23,8 @@ from .scores import Score, named_score
 _COMPLETED_ROWS, _MAX_COPIES = 20_000, 64
 _MAX_ROUND_PAIRS, _MAX_BOOST = 6, 4
 _UPSETS_PER_VARIABLE, _MIN_UPSETS = 2, 60
+# On many rows a poor order gives large families, which are slow to count. So a sample finds a good one first.
+SAMPLE_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,32 +44,39 @@ class Learner:
         upsets = max(_UPSETS_PER_VARIABLE * len(codes), _MIN_UPSETS)
         return self._learn(codes, np.random.default_rng(self.options.seed), upsets)
 
+    def begins_on_sample(self, rows: int) -> bool:
+        return self.options.search != "hill_climb" and rows >= 5 * SAMPLE_ROWS
+
     def confidence(self, codes: Codes) -> Floats:
         """For each pair, the share of resamples whose network links the two, either way."""
-        rows, places, _ = distinct_records(codes)
-        places, total = np.sort(places), self.options.bootstrap
+        rows, total = _sorted_records(codes), self.options.bootstrap
 
         def relearn(number: int) -> Flags:
             random = np.random.default_rng([self.options.seed, number + 1])
-            sample = np.ascontiguousarray(rows[random.choice(places, len(places))].T)
+            sample = np.ascontiguousarray(random.choice(rows, len(rows)).T)
             return self._learn(sample, random, len(codes) // 2).arcs
 
         links = np.zeros(self.rules.free.shape)
         # The kernels release the interpreter's lock, which pays only if they run for long.
-        with ThreadPoolExecutor(os.cpu_count() if len(places) > 2000 else 1) as pool:
+        with ThreadPoolExecutor(os.cpu_count() if len(rows) > 2000 else 1) as pool:
             for done, arcs in enumerate(pool.map(relearn, range(total))):
                 report("resampling", done / total)
                 links += arcs | arcs.T
         return links / total
 
     def _learn(self, codes: Codes, random: np.random.Generator, upsets: int) -> Learned:
-        score = self._score(codes.shape[1])
+        rows, guess = codes.shape[1], self.rules.required
+        if self.begins_on_sample(rows):
+            sample = random.choice(_sorted_records(codes), SAMPLE_ROWS, replace=False)
+            guess = self._learn(np.ascontiguousarray(sample.T), random, upsets).arcs
+            upsets = upsets * SAMPLE_ROWS // rows
         if codes.min() == GAP:
-            return self._structural_em(codes, score, random, upsets)
-        counter = make_counter(codes, np.array(self.sizes), self.rules, score)
-        return self._fitted(self._search(counter, codes.shape[1], self.rules.required, random, upsets), codes)
+            return self._structural_em(codes, guess, random, upsets)
+        counter = make_counter(codes, np.array(self.sizes), self.rules, self._score(rows))
+        climbed = hill_climb(counter, self.rules, self.rules.required)
+        return self._fitted(self._improved(counter, rows, climbed, guess, random, upsets), codes)
 
-    def _structural_em(self, codes: Codes, score: Score, random: np.random.Generator, upsets: int) -> Learned:
+    def _structural_em(self, codes: Codes, guess: Flags, random: np.random.Generator, upsets: int) -> Learned:
         """The network so far fills the gaps, and the filled rows give the next network.
 
         Filled gaps show no trace of an arc that the network lacks. So every other round weighs the rows up
@@ -76,14 +85,14 @@ class Learner:
         count = codes.shape[1]
         copies = min(-(-_COMPLETED_ROWS // count), _MAX_COPIES)
         boost = min((codes.size / max(int(np.count_nonzero(codes != GAP)), 1)) ** 2, _MAX_BOOST)
-        distinct, places, _ = distinct_records(codes)
-        rows = distinct[np.sort(places)]
-        best, failures = self._fitted(self.rules.required, codes), 0
+        rows, score = _sorted_records(codes), self._score(count)
+        best, failures = self._fitted(guess, codes), 0
         for weight in (boost, 1) * _MAX_ROUND_PAIRS:
             inference = GapInference(parents_of(best.arcs), self.sizes, rows)
             filled = inference.infer(best.fit.tables, copies=copies, random=random).draws
             counter = make_counter(filled.T, np.array(self.sizes), self.rules, score, weight / copies)
-            arcs = self._search(counter, count, best.arcs, random, upsets)
+            climbed = hill_climb(counter, self.rules, best.arcs)
+            arcs = self._improved(counter, count, climbed, best.arcs, random, upsets)
             if (arcs != best.arcs).any() and (found := self._fitted(arcs, codes)).score > best.score:
                 best, failures = found, 0
             elif (failures := failures + 1) == 2:
@@ -93,11 +102,17 @@ class Learner:
     def _score(self, rows: int, name: str | None = None) -> Score:
         return named_score(name or self.options.score, rows, len(self.sizes), self.options.prior)
 
-    def _search(
-        self, counter: Counter, rows: int, start: Flags, random: np.random.Generator, upsets: int
+    def _improved(
+        self,
+        counter: Counter,
+        rows: int,
+        climbed: Flags,
+        start: Flags,
+        random: np.random.Generator,
+        upsets: int,
     ) -> Flags:
+        """What a search over orders finds from `start`, unless hill climbing's graph is as good."""
         rules, options = self.rules, self.options
-        climbed = hill_climb(counter, rules, start)
         if options.search == "hill_climb":
             return climbed
         floor = graph_score(counter, climbed)
@@ -117,3 +132,9 @@ class Learner:
         unseen = fit.likelihood - likelihood_of(fit.counts, fit.tables)
         margins = count_families([()] * len(codes), self.sizes, codes)
         return Learned(arcs, fit, self._score(codes.shape[1]).of(fit.counts, margins) + unseen)
+
+
+def _sorted_records(codes: Codes) -> Codes:
+    """A row for each record. What is drawn from these does not depend on the order of the file's rows."""
+    distinct, places, _ = distinct_records(codes)
+    return distinct[np.sort(places)]

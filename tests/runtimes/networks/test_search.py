@@ -9,7 +9,7 @@ import pytest
 from pgmpy.structure_score import BIC, BDeu
 
 from caseloom.runtimes.models.network_options import NetworkOptions
-from caseloom.runtimes.networks import order_moves, read_network
+from caseloom.runtimes.networks import order_moves, read_network, structure
 from caseloom.runtimes.networks.counting import make_counter, score_changes
 from caseloom.runtimes.networks.graphs import settled
 from caseloom.runtimes.networks.parameters import count_families
@@ -138,6 +138,20 @@ def test_a_full_memo_changes_nothing(monkeypatch):
     roomy = learn(frame).model.arcs
     monkeypatch.setattr(order_moves, "_MAX_NODES", 32)
     assert learn(frame).model.arcs == roomy
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_a_search_that_begins_on_a_sample_finds_what_only_all_rows_show(gaps, monkeypatch):
+    network = random_network(2, 8)
+    frame = sample(network, 5000, gaps=gaps)
+    whole = learn(frame)
+    assert len(learn(frame.head(50)).arcs) < len(whole.arcs)
+    monkeypatch.setattr(structure, "SAMPLE_ROWS", 50)
+    begun, shuffled = (learn(each) for each in (frame, frame.sample(fraction=1, shuffle=True, seed=1)))
+    assert begun.metrics.score == pytest.approx(whole.metrics.score, rel=1e-3)
+    assert distance(begun.model.arcs, network) <= distance(whole.model.arcs, network)
+    assert begun.model.arcs == shuffled.model.arcs
+    assert ["search began on" in " ".join(each.notes) for each in (whole, begun)] == [False, True]
 
 
 def colliders(arcs):
