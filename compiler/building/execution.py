@@ -8,7 +8,7 @@ from ...runtimes import progress
 from ...runtimes.errors import DataError, UserError
 from ...runtimes.results import Result
 from ..blocks import DATA_KINDS, forms_of
-from ..diagnostics import Diagnostic, SpecError
+from ..checks.failures import Failures
 from ..expectations import MetricValues
 from ..plan import Plan, Step
 from ..runtime_errors import diagnose, diagnose_block, unknown_names
@@ -34,7 +34,7 @@ class Execution(Mapping[str, Result]):
         self.plan, self.cache, self._on_run = plan, cache, on_run
         self.fingerprints = fingerprints(plan)
         self._runs: dict[str, BlockRun] = {}
-        self._errors: list[Diagnostic] = []
+        self._failures = Failures()
         self._steps = {step.block.name: step for step in plan.steps}
         self._results: dict[str, Result] = {}
         self._reasons: dict[str, str] = {}
@@ -74,18 +74,14 @@ class Execution(Mapping[str, Result]):
         self._runner = runner
         try:
             self._read_data()
-            self._raise_errors()
+            self._failures.raise_any()
             self._run_all(self.plan.steps)
-            self._raise_errors()
+            self._failures.raise_any()
             folders = self._export()
-            self._raise_errors()
+            self._failures.raise_any()
         finally:
             self._runner = run_here
         return folders
-
-    def _raise_errors(self) -> None:
-        if self._errors:
-            raise SpecError(*self._errors)
 
     def _read_data(self) -> None:
         """Runs the blocks that only read data, so that a wrong name is found before anything is mined."""
@@ -104,7 +100,7 @@ class Execution(Mapping[str, Result]):
                 if self._steps[each].block.kind in DATA_KINDS and each in self._runs
             ]
             if data and block.mentions and block.kind not in DATA_KINDS:
-                self._errors += unknown_names(block, data[0], self[data[0]].names())
+                self._failures.found += unknown_names(block, data[0], self[data[0]].names())
 
     def _export(self) -> list[Path]:
         folders = [self.cache.files(f"block {name}") for name in self._steps]
@@ -114,7 +110,7 @@ class Execution(Mapping[str, Result]):
             try:
                 folders.append(self.cache.made(slot, key, lambda out, w=write: w.run(self[w.block], out)))
             except UserError as failure:
-                self._errors.append(diagnose(failure, write.span))
+                self._failures.found.append(diagnose(failure, write.span))
         return folders
 
     def _run_all(self, steps: Sequence[Step]) -> None:
@@ -126,7 +122,7 @@ class Execution(Mapping[str, Result]):
                 try:
                     self._finish(step, answer())
                 except UserError as failure:
-                    self._errors += diagnose_block(failure, step.block)
+                    self._failures.found += diagnose_block(failure, step.block)
 
     def _inputs(self, step: Step) -> dict[str, Result]:
         return {name: self[name] for name in step.block.inputs}
